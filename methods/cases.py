@@ -1,0 +1,75 @@
+"""The arrays that methods and classifiers exchange."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Signals = NDArray[np.float32]  # (cases, channels, steps)
+Labels = NDArray[np.int64]
+Scores = NDArray[np.float32]  # (cases, classes); the highest score is the prediction
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Labelled rows. A class in `range(n_classes)` may have none."""
+
+    X: Signals
+    y: Labels
+    groups: Labels  # rows that must stay on one side of any inner split; -1 for synthetic rows
+    weights: NDArray[np.float64]
+    n_classes: int
+    channels: tuple[str, ...] = ()
+
+    @classmethod
+    def real(
+        cls,
+        X: NDArray[Any],
+        y: NDArray[Any],
+        groups: NDArray[Any] | None = None,
+        n_classes: int | None = None,
+        channels: tuple[str, ...] = (),
+    ) -> Self:
+        """Recorded rows of equal weight. With no groups, each row is its own."""
+        return cls(
+            X=np.ascontiguousarray(X, np.float32),
+            y=np.asarray(y, np.int64),
+            groups=np.arange(len(y)) if groups is None else np.asarray(groups, np.int64),
+            weights=np.ones(len(y)),
+            n_classes=int(np.max(y)) + 1 if n_classes is None else n_classes,
+            channels=channels,
+        )
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def synthetic(self) -> NDArray[np.bool_]:
+        return self.groups < 0
+
+    @property
+    def class_counts(self) -> Labels:
+        return np.bincount(self.y, minlength=self.n_classes)
+
+    def take(self, rows: NDArray[Any]) -> Self:
+        return replace(
+            self,
+            X=self.X[rows],
+            y=self.y[rows],
+            groups=self.groups[rows],
+            weights=self.weights[rows],
+        )
+
+    def imitation(self, X: Signals, y: Labels) -> Self:
+        """Synthetic rows with these cases' classes and channels."""
+        return replace(self, X=X, y=y, groups=np.full(len(y), -1), weights=np.ones(len(y)))
+
+    def followed_by(self, other: Self) -> Self:
+        return replace(
+            self,
+            X=np.concatenate([self.X, other.X]),
+            y=np.concatenate([self.y, other.y]),
+            groups=np.concatenate([self.groups, other.groups]),
+            weights=np.concatenate([self.weights, other.weights]),
+        )
