@@ -1,6 +1,7 @@
 """The arrays that methods and classifiers exchange."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 Signals = NDArray[np.float32]  # (cases, channels, steps)
 Labels = NDArray[np.int64]
 Scores = NDArray[np.float32]  # (cases, classes); the highest score is the prediction
+
+# About how many values of a channel its spread is taken from.
+SPREAD_SAMPLE = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,31 @@ class Cases:
     @property
     def class_counts(self) -> Labels:
         return np.bincount(self.y, minlength=self.n_classes)
+
+    @cached_property
+    def spread(self) -> Signals:
+        """Half of each channel's range, shaped (channels, 1): the 1 of data scaled to [-1, 1].
+
+        The range leaves out a thousandth at each end, so that a glitch does not set it.
+        """
+        rows = self.X[:: max(1, self.X[:, 0].size // SPREAD_SAMPLE)]
+        values = np.sort(rows.transpose(1, 0, 2).reshape(rows.shape[1], -1))
+        tail = values.shape[1] // 1000
+        width = values[:, -1 - tail] - values[:, tail]
+        if not width.all():
+            width = np.where(width > 0, width, np.ptp(self.X, axis=(0, 2)))
+        return width[:, None] / 2
+
+    def standardised(self, X: Signals) -> Signals:
+        """`X` in units where each of these cases' channels has mean 0 and deviation 1."""
+        mean, deviation = self._moments
+        return (X - mean) / deviation
+
+    @cached_property
+    def _moments(self) -> tuple[Signals, Signals]:
+        mean = self.X.mean(axis=(0, 2), dtype=np.float64)[:, None]
+        deviation = self.X.std(axis=(0, 2), dtype=np.float64)[:, None]
+        return mean.astype(np.float32), np.where(deviation > 0, deviation, 1).astype(np.float32)
 
     def take(self, rows: NDArray[Any]) -> Self:
         return replace(

@@ -1,5 +1,6 @@
 """The contract of classifiers."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 
@@ -16,10 +17,16 @@ class Classifier(Plugin):
 
     def fit(self, train: Cases, rng: np.random.Generator) -> Scorer:
         """Learn from `train`, weights included. The scorer gives a column for every class."""
-        raise NotImplementedError
+        if type(self).learner is Classifier.learner:
+            raise NotImplementedError(f"{self.name} defines neither fit nor learner")
+        return self.learner(train, int(rng.integers(2**63))).fit(train)
 
     def learner(self, real: Cases, seed: int, unlabelled: Signals | None = None) -> "Learner":
         return Learner(self, real, seed, unlabelled)
+
+    def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
+        """The rough cost on one core of one fit to rows of this shape."""
+        return 0.01 + 1e-7 * math.prod(shape)
 
 
 class Learner:

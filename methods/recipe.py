@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -10,6 +9,7 @@ from pydantic import Field
 from augbench.methods.cases import Cases, Labels, Signals
 from augbench.methods.classifier import Scorer
 from augbench.methods.method import Augmenter, Checkpoints, State, Transform
+from augbench.methods.noise import Distribution, proportional_noise
 from augbench.methods.plugin import MethodError, Plugin
 
 # Bounds the redrawing when cleaning drops nearly every row.
@@ -21,17 +21,10 @@ class Noised(Plugin):
 
     name = "noised"
     ratio: float = Field(0.1, gt=0, le=1)
-    distribution: Literal["uniform", "normal", "triangular"] = "uniform"
+    distribution: Distribution = "uniform"
 
     def joined(self, real: Cases, rng: np.random.Generator) -> Cases:
-        shape = real.X.shape
-        if self.distribution == "uniform":
-            unit = rng.uniform(-1, 1, shape)
-        elif self.distribution == "triangular":
-            unit = rng.triangular(-1, 0, 1, shape)
-        else:
-            unit = np.clip(rng.normal(0, 1 / 3, shape), -1, 1)
-        noised = (real.X * (1 + self.ratio * unit)).astype(np.float32)
+        noised = proportional_noise(real.X, self.ratio, rng, self.distribution)
         return real.followed_by(real.imitation(noised, real.y))
 
 

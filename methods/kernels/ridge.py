@@ -1,0 +1,163 @@
+"""Weighted ridge regression with a free intercept, by Gram matrix and Cholesky factor."""
+
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg
+from scipy.linalg import blas, lapack
+
+Array = NDArray[Any]
+
+# Penalties per feature, for features of unit variance.
+PENALTIES = (0.001, 0.01, 0.1, 1.0, 10.0)
+# The penalty is chosen on at most this many rows, since the choice costs their cube.
+MOST_TUNING_ROWS = 2500
+# Gram matrices are float32. A penalty of this share of the trace outweighs their round-off.
+ROUND_OFF = 1e-7
+CHUNK = 4096
+
+
+class Ridge:
+    """Holds the real rows, whose Gram matrix and penalty serve every fit.
+
+    Features are float32 and standardised. Of a Gram matrix, only the lower triangle is kept.
+    """
+
+    def __init__(self, features: Array, targets: Array, groups: Array) -> None:
+        self.features = features
+        self.targets = targets
+        self.groups = groups
+
+    @cached_property
+    def penalty(self) -> float:
+        """Walks from the middle of the grid while the error on left-out groups falls."""
+        total, width = self.features.shape
+        if total < 3:
+            return PENALTIES[len(PENALTIES) // 2] * width
+        rows = np.linspace(0, total - 1, min(total, MOST_TUNING_ROWS)).round().astype(np.int64)
+        gram = self._row_gram if len(rows) == total else _row_gram(self.features[rows])
+        groups = self.groups[rows]
+        if len(np.unique(groups)) == 1:
+            groups = np.arange(len(rows)) * 5 // len(rows)
+
+        @cache
+        def error(place: int) -> float:
+            residuals = left_out_residuals(
+                gram, self.targets[rows], groups, PENALTIES[place] * width
+            )
+            return float(np.square(residuals).sum())
+
+        best = len(PENALTIES) // 2
+        for direction in (1, -1):
+            while 0 <= best + direction < len(PENALTIES) and error(best + direction) < error(best):
+                best += direction
+        return PENALTIES[best] * width
+
+    def solve(
+        self, weights: Array, extra_features: Array, extra_targets: Array
+    ) -> tuple[Array, Array]:
+        """Coefficients and intercepts. `weights` covers the real rows, then the extra ones.
+
+        The weights are scaled to sum to the number of real rows, so that adding rows does not
+        weaken the penalty.
+        """
+        weights = weights / weights.sum() * len(self.features)
+        targets = np.concatenate([self.targets, extra_targets])
+        few_rows = len(weights) <= self.features.shape[1]
+        solver = self._solve_by_rows if few_rows else self._solve_by_features
+        coefficients, intercepts = solver(weights, extra_features, targets)
+        return coefficients.astype(np.float32), intercepts.astype(np.float32)
+
+    @cached_property
+    def _row_gram(self) -> Array:
+        return _row_gram(self.features)
+
+    @cached_property
+    def _feature_gram(self) -> Array:
+        return _feature_gram(self.features, np.ones(len(self.features)))
+
+    def _solve_by_rows(self, weights: Array, extra: Array, targets: Array) -> tuple[Array, Array]:
+        real = len(self.features)
+        gram = np.zeros((len(weights), len(weights)), order="F")
+        gram[:real, :real] = self._row_gram
+        if len(extra):
+            gram[real:, :real] = (self.features @ extra.T).T
+            gram[real:, real:] = _row_gram(extra)
+        root = np.sqrt(weights)[:, None]
+        gram *= root
+        gram *= root.T
+        solved = root * self._penalised_solve(gram, np.hstack([root * targets, root]))
+        intercepts = solved[:, :-1].sum(axis=0) / solved[:, -1].sum()
+        duals = solved[:, :-1] - solved[:, -1:] * intercepts
+        return self._combined(duals, extra), intercepts
+
+    def _solve_by_features(
+        self, weights: Array, extra: Array, targets: Array
+    ) -> tuple[Array, Array]:
+        real = len(self.features)
+        if np.ptp(weights[:real]) == 0:
+            gram = self._feature_gram * weights[0]
+        else:
+            gram = _feature_gram(self.features, weights[:real])
+        if len(extra):
+            gram += _feature_gram(extra, weights[real:])
+        target_mean = weights @ targets / real
+        sums = self._combined(
+            weights[:, None] * np.column_stack([targets - target_mean, np.ones(len(targets))]),
+            extra,
+        ).astype(np.float64)
+        mean = sums[:, -1] / real
+        centred = blas.dsyr(-real, mean, a=gram, lower=True, overwrite_a=True)
+        coefficients = self._penalised_solve(centred, sums[:, :-1], real * mean @ mean)
+        return coefficients, target_mean - mean @ coefficients
+
+    def _combined(self, amounts: Array, extra: Array) -> Array:
+        """For each column of `amounts`, that sum of the real and extra rows."""
+        real, by_row = len(self.features), amounts.T.astype(np.float32)
+        return (by_row[:, :real] @ self.features + by_row[:, real:] @ extra).T
+
+    def _penalised_solve(self, gram: Array, right: Array, lost_trace: float = 0) -> Array:
+        floor = ROUND_OFF * (np.trace(gram) + lost_trace)
+        gram[np.diag_indices_from(gram)] += max(self.penalty, floor)
+        factor = linalg.cho_factor(gram, lower=True, overwrite_a=True, check_finite=False)
+        return linalg.cho_solve(factor, right, check_finite=False)
+
+
+def left_out_residuals(gram: Array, targets: Array, groups: Array, penalty: float) -> Array:
+    """Each row's residual under the fit to all other groups, from one factorisation.
+
+    With P the inverse of the penalised Gram matrix, the intercept projected out, a group's
+    residuals are its block of P solved against its rows of P y.
+    """
+    penalised = gram.copy(order="F")
+    penalised[np.diag_indices_from(gram)] += penalty
+    factor = linalg.cholesky(penalised, lower=True, overwrite_a=True, check_finite=False)
+    root = lapack.strtri(factor, lower=True, overwrite_c=True)[0].T
+    right = np.column_stack([targets, np.ones(len(targets))]).astype(np.float32)
+    solved = (root @ (root.T @ right)).astype(np.float64)
+    level = solved[:, -1] / np.sqrt(solved[:, -1].sum())
+    duals = solved[:, :-1] - np.outer(level, level @ targets)
+    residuals = duals / (np.einsum("ij,ij->i", root, root) - level**2)[:, None]
+    names, sizes = np.unique(groups, return_counts=True)
+    for name in names[sizes > 1]:
+        rows = np.flatnonzero(groups == name)
+        part = root[rows, rows[0] :]
+        block = part @ part.T - np.outer(level[rows], level[rows])
+        residuals[rows] = np.linalg.solve(block, duals[rows])
+    return residuals
+
+
+def _row_gram(features: Array) -> Array:
+    return blas.ssyrk(1, features.T, trans=True, lower=True)
+
+
+def _feature_gram(features: Array, weights: Array) -> Array:
+    """Summed in float64 over chunks, so that round-off does not grow with the rows."""
+    gram = np.zeros((features.shape[1],) * 2, order="F")
+    roots = np.sqrt(weights).astype(np.float32)[:, None]
+    for start in range(0, len(features), CHUNK):
+        rows = slice(start, start + CHUNK)
+        gram += blas.ssyrk(1, (features[rows] * roots[rows]).T, lower=True)
+    return gram
