@@ -37,3 +37,4 @@ class Dataset:
     credit: str = ""
     simulated: bool = False
     notes: tuple[str, ...] = ()  # what was left out, filled in or assumed, and why
+    group_names: tuple[str, ...] = ()  # one for each id in `groups`, in order, where known
