@@ -1,0 +1,221 @@
+"""The study's answer in plain words. It claims only what survives the correction for the study."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from statistics import median
+
+from augbench.reports.comparisons import UNTESTED, Comparison, Findings, Rules
+from augbench.reports.diagnostics import Diagnostics
+from augbench.reports.phrasing import ABSENT, counted, interval, listed, number, signed
+from augbench.reports.statistics.ranks import datasets_needed
+
+BRIEF_COLUMNS = ["Dataset", "Base", "Best method", "Gain (95% CI)", "Verdict"]
+# Passes the correction for its dataset, but not the one for the whole study.
+PROMISING = "promising"
+
+
+class Answer:
+    """For one dataset."""
+
+    def __init__(
+        self, findings: Findings, study_level: float, diagnostics: Diagnostics | None
+    ) -> None:
+        self.findings = findings
+        self.board = findings.board
+        self.dataset = findings.board.dataset
+        self.winner = findings.winner
+        self.featured = findings.featured
+        self.harmful = [c for c in findings.primary if c.claimed and c.verdict == "harms"]
+        self._study_level = study_level
+        self._diagnostics = diagnostics
+
+    @cached_property
+    def corrected_gain(self) -> float | None:
+        return self.findings.corrected_gain()
+
+    @property
+    def detectable(self) -> float | None:
+        """The smallest gain for which this summary would have recommended the featured method."""
+        return self.featured.detectable_at(self._study_level) if self.featured else None
+
+    @property
+    def under_trained(self) -> bool:
+        if not self.featured or not self._diagnostics:
+            return False
+        return (self.dataset, self.featured.arm.method) in self._diagnostics.under_trained
+
+    @property
+    def marks(self) -> list[str]:
+        applies = {"simulated": self.board.simulated, "leaky protocol": self.board.leaky}
+        return [mark for mark in applies if applies[mark]]
+
+    @property
+    def verdict(self) -> str:
+        featured = self.featured
+        if not featured:
+            return UNTESTED if self.findings.comparisons or not self.board.arms else "baseline only"
+        if featured.claimed or featured.verdict not in ("helps", "harms"):
+            return featured.verdict
+        return PROMISING if featured.verdict == "helps" else "unclear"
+
+    @property
+    def advice(self) -> str:
+        if self.winner:
+            return f"Use {self.winner.arm.label}"
+        return {
+            UNTESTED: "No verdict",
+            "baseline only": "Nothing to compare",
+            "harms": f"Keep {self._baseline}",
+            "negligible": f"Keep {self._baseline}" if self._settled else "No proven gain",
+        }.get(self.verdict, "No proven gain")
+
+    @property
+    def reason(self) -> str:
+        """What the advice rests on, where the figures beside it don't say."""
+        featured, verdict = self.featured, self.verdict
+        if verdict == UNTESTED:
+            stopped = featured or next(iter(self.findings.comparisons), None)
+            return f"Not testable, because {stopped.obstacle if stopped else 'nothing has run'}."
+        said = []
+        if verdict == PROMISING:
+            said.append("It passes on this dataset alone, but not among all of the study's tests.")
+        elif verdict == "unclear" and self.detectable is not None:
+            said.append(f"A gain under {number(self.detectable)} could be missed.")
+        elif verdict == "negligible" and self._settled:
+            said.append(f"No method gains as much as {self.findings.rules.margin:g}.")
+        if self.harmful:
+            said.append(f"Avoid {listed(c.arm.method for c in self.harmful)}.")
+        if self.winner and self.board.split == "official":
+            said.append("This holds for this training set.")
+        return " ".join(said)
+
+    @property
+    def against_controls(self) -> str:
+        featured = self.featured
+        if featured and self.findings.is_control(featured):
+            return "It is one"
+        rival = featured.against_control if featured else None
+        if not rival or rival.gain is None:
+            return ABSENT
+        if self.winner and rival.verdict == "helps":
+            return "Yes"
+        return "No" if rival.verdict == "negligible" or rival.gain <= 0 else "Not shown"
+
+    def in_brief(self) -> list[str]:
+        featured = self.featured
+        gain = signed(featured.gain) if featured else ABSENT
+        if featured and featured.interval:
+            gain += f" ±{(featured.interval[1] - featured.interval[0]) / 2:.3f}"
+        marks = [m for m in self.marks if m != "simulated" or not self.dataset.endswith("-sim")]
+        return [
+            self.dataset + "".join(f" ({mark})" for mark in marks),
+            number(self.findings.baseline_score),
+            featured.arm.label if featured else ABSENT,
+            gain,
+            self.verdict + (", under-trained" if self.under_trained else ""),
+        ]
+
+    @property
+    def _baseline(self) -> str:
+        name = self.findings.rules.baseline
+        return "the data as it is" if name == "none" else name
+
+    @property
+    def _settled(self) -> bool:
+        margin = self.findings.rules.margin
+        return all(c.interval and c.interval[1] < margin for c in self.findings.primary)
+
+
+def headline(answers: Sequence[Answer], across: Sequence[Comparison], rules: Rules) -> list[str]:
+    if not any(answer.findings.comparisons for answer in answers):
+        if any(answer.findings.baseline_score is not None for answer in answers):
+            return [
+                f"Only the baseline, {rules.baseline}, was run, so there is nothing to compare."
+            ]
+        return ["There are no results yet."]
+    sentences = _on_one(answers[0], rules) if len(answers) == 1 else _on_several(answers, rules)
+    return sentences + _across(across)
+
+
+def _named(answer: Answer) -> str:
+    return answer.dataset + (" (simulated)" if answer.board.simulated else "")
+
+
+def _on_one(answer: Answer, rules: Rules) -> list[str]:
+    featured = answer.featured
+    if not featured or not featured.interval:
+        return [f"There is no verdict on {_named(answer)}.", answer.reason]
+    gain = f"{signed(featured.gain)} (95% interval {interval(featured.interval)})"
+    if not answer.winner:
+        return [
+            f"No method is shown to improve {rules.metric_title} on {_named(answer)}.",
+            f"The best, {featured.arm.label}, gains {gain}.",
+            *filter(None, [answer.reason]),
+        ]
+    sentences = [
+        f"{answer.advice} on {_named(answer)}.",
+        f"It gains {gain} in {rules.metric_title}.",
+    ]
+    if rival := featured.against_control:
+        beats = "beats" if rival.verdict == "helps" else "is not shown to beat"
+        sentences.append(f"It {beats} the best free control, {rival.reference}.")
+    return [*sentences, *filter(None, [answer.reason])]
+
+
+def _on_several(answers: Sequence[Answer], rules: Rules) -> list[str]:
+    tested = [a for a in answers if any(c.estimate for c in a.findings.primary)]
+    if not tested:
+        return [f"None of the {len(answers)} datasets can be tested by itself."]
+    won = [a for a in tested if a.winner]
+    if won:
+        uses = listed(f"{a.winner.arm.label} on {_named(a)}" for a in won if a.winner)
+        sentences = [
+            f"A method improves {rules.metric_title} on {len(won)} of "
+            f"{counted(len(tested), 'dataset')} tested.",
+            f"Use {uses}.",
+        ]
+    else:
+        sentences = [
+            f"No method is shown to improve {rules.metric_title} on any single dataset, "
+            f"of {len(tested)} tested."
+        ]
+    harmed = defaultdict(list)
+    for answer in tested:
+        for comparison in answer.harmful:
+            harmed[comparison.arm.method].append(_named(answer))
+    if harmed:
+        where = (f"{method} on {listed(names, 2)}" for method, names in harmed.items())
+        sentences.append(f"Avoid {listed(where, 3)}.")
+    if promising := [_named(a) for a in tested if a.verdict == PROMISING]:
+        sentences.append(
+            f"A gain on {listed(promising)} is unproven, but worth a study of its own."
+        )
+    if limits := [a.detectable for a in tested if a.verdict == "unclear" and a.detectable]:
+        sentences.append(
+            f"Where the verdict is unclear, a gain under about {median(limits):.2g} could be "
+            "missed; fewer methods or datasets, or more repeats, would lower that."
+        )
+    return sentences
+
+
+def _across(across: Sequence[Comparison]) -> list[str]:
+    primary = [c for c in across if c.primary]
+    if not primary:
+        return []
+    datasets = max(len(c.gains) for c in primary)
+    said = []
+    for verdict in ("helps", "harms"):
+        claims = [c for c in primary if c.claimed and c.verdict == verdict]
+        claims.sort(key=lambda c: -abs(c.gain or 0))
+        if claims:
+            names = listed(f"{c.arm.method} ({signed(c.gain)})" for c in claims)
+            said.append(f"{names} {verdict if len(claims) == 1 else verdict[:-1]}")
+    if said:
+        return [f"Across datasets, {', while '.join(said)}."]
+    needed = datasets_needed(max(1, sum(c.estimate is not None for c in primary)))
+    if datasets < needed:
+        return [
+            f"A verdict across datasets takes at least {needed} real ones; this has {datasets}."
+        ]
+    return [f"Across the {datasets} datasets that can be pooled, no method is shown to help."]
