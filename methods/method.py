@@ -1,6 +1,7 @@
 """The contract of methods: augmenters add rows, and adjustments change the fit without any."""
 
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,15 @@ class Checkpoints:
 
     def save(self, progress: State) -> None:
         """A fit resumed from `progress` must end exactly as an unbroken one does."""
+
+
+class Job(NamedTuple):
+    """The arguments of one call of `Augmenter.learn`."""
+
+    real: Cases
+    label: int | None
+    rng: np.random.Generator
+    checkpoints: Checkpoints
 
 
 class Method(Plugin):
@@ -61,6 +71,14 @@ class Augmenter(Method):
     ) -> State:
         """`real` holds every class. `label` is None unless the augmenter is `per_class`."""
         return {}
+
+    def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
+        """The rough cost on one core of one `learn` from rows of this shape."""
+        return 0.001
+
+    def learn_together(self, jobs: Sequence[Job]) -> list[State]:
+        """Several fits at once, which can fill a GPU. No fit's result depends on the others."""
+        return [self.learn(*job) for job in jobs]
 
     def generate(
         self, real: Cases, state: State, label: int, count: int, rng: np.random.Generator

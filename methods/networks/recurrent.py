@@ -1,0 +1,59 @@
+"""An LSTM with a linear head, in plain torch (driving paper, eqs. 3 to 7)."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from augbench.methods.networks.layout import Floats, Layout, Part, dense
+from augbench.methods.networks.traced import Traced
+
+# The order of the gates. The first three have peepholes.
+INPUT, FORGET, OUTPUT, CANDIDATE = range(4)
+
+
+class Recurrent:
+    """(steps, rows, inputs) → (steps, rows, outputs)."""
+
+    def __init__(self, inputs: int, hidden: int, outputs: int, peepholes: bool) -> None:
+        self.inputs, self.hidden, self.outputs, self.peepholes = inputs, hidden, outputs, peepholes
+        self.layout = Layout(
+            [
+                Part((4, inputs, hidden), 1 / math.sqrt(inputs)),
+                Part((4, hidden, hidden), 1 / math.sqrt(hidden)),
+                Part((4, 1, hidden)),
+                Part((3, 1, hidden)),
+                *dense(hidden, outputs),
+            ]
+        )
+
+    def initial(self, rng: np.random.Generator) -> Floats:
+        weights = self.layout.initial(rng)
+        self.layout.views(weights)[2][FORGET] = 1
+        return weights
+
+    def __call__(self, weights: Tensor, inputs: Tensor) -> Tensor:
+        entry, loop, bias, peep, head, head_bias = self.layout.views(weights)
+        entry, loop = (matrix.transpose(0, 1).flatten(1) for matrix in (entry, loop))
+        hidden = cell = inputs.new_zeros(inputs.shape[1], self.hidden)
+        states = []
+        for drive in (inputs @ entry + bias.flatten()).unbind():
+            gates = torch.addmm(drive, hidden, loop).unflatten(1, (4, self.hidden)).transpose(0, 1)
+            doors, candidate = gates.split([3, 1])
+            if self.peepholes:
+                doors = doors + peep * cell
+            enter, keep, leave = doors.sigmoid().unbind()
+            cell = keep * cell + enter * candidate.squeeze(0).tanh()
+            hidden = leave * cell.tanh()
+            states.append(hidden)
+        return torch.stack(states) @ head + head_bias
+
+
+class TracedRecurrent(Traced):
+    """A slope may cover only the first rows of the batch; the others then have none."""
+
+    def weights_gradient(self, slope: Tensor) -> Tensor:
+        missing = self._outputs.shape[1] - slope.shape[1]
+        return super().weights_gradient(F.pad(slope, (0, 0, 0, missing)))
