@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -14,6 +15,9 @@ Scorer = Callable[[Signals], Scores]
 
 class Classifier(Plugin):
     """Write `fit`; or, to share work between the fits of one fold, write `learner`."""
+
+    # Validation rows change the fit.
+    validates: ClassVar[bool] = False
 
     def fit(self, train: Cases, rng: np.random.Generator) -> Scorer:
         """Learn from `train`, weights included. The scorer gives a column for every class."""
