@@ -30,3 +30,18 @@ def squared_distance_blocks(
 def nearest_distances(queries: NDArray[Any], rows: NDArray[Any]) -> NDArray[np.float64]:
     blocks = squared_distance_blocks(queries, rows)
     return np.sqrt(np.concatenate([block.min(axis=1) for block in blocks]))
+
+
+def pairwise_distances(queries: NDArray[Any], rows: NDArray[Any]) -> NDArray[np.float64]:
+    return np.sqrt(np.concatenate(list(squared_distance_blocks(queries, rows))))
+
+
+def nearest_others(rows: NDArray[Any], of: NDArray[Any], count: int) -> NDArray[np.int64]:
+    """For each position in `of`, the `count` nearest rows other than itself, in no order."""
+    asked, back = np.unique(of, return_inverse=True)
+    found, done = [], 0
+    for block in squared_distance_blocks(rows[asked], rows, np.float32):
+        block[np.arange(len(block)), asked[done : done + len(block)]] = np.inf
+        found.append(np.sort(np.argpartition(block, count - 1, axis=1)[:, :count]))
+        done += len(block)
+    return np.concatenate(found)[back]

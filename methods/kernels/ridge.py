@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from scipy import linalg
 from scipy.linalg import blas, lapack
 
+from augbench.methods.inner_folds import contiguous_blocks
+
 Array = NDArray[Any]
 
 # Penalties per feature, for features of unit variance.
@@ -40,7 +42,7 @@ class Ridge:
         gram = self._row_gram if len(rows) == total else _row_gram(self.features[rows])
         groups = self.groups[rows]
         if len(np.unique(groups)) == 1:
-            groups = np.arange(len(rows)) * 5 // len(rows)
+            groups = contiguous_blocks(len(rows), 5)
 
         @cache
         def error(place: int) -> float:
@@ -63,10 +65,17 @@ class Ridge:
         The weights are scaled to sum to the number of real rows, so that adding rows does not
         weaken the penalty.
         """
-        weights = weights / weights.sum() * len(self.features)
+        real = len(self.features)
+        weights = weights / weights.sum() * real
         targets = np.concatenate([self.targets, extra_targets])
+        ridge, used = self, weights > 0
+        if not used.all():
+            rows = np.concatenate([self.features[used[:real]], extra_features[used[real:]]])
+            weights, targets, extra_features = weights[used], targets[used], rows[:0]
+            ridge = Ridge(rows, targets, self.groups[:0])
+            ridge.penalty = self.penalty
         few_rows = len(weights) <= self.features.shape[1]
-        solver = self._solve_by_rows if few_rows else self._solve_by_features
+        solver = ridge._solve_by_rows if few_rows else ridge._solve_by_features
         coefficients, intercepts = solver(weights, extra_features, targets)
         return coefficients.astype(np.float32), intercepts.astype(np.float32)
 
@@ -103,14 +112,15 @@ class Ridge:
             gram = _feature_gram(self.features, weights[:real])
         if len(extra):
             gram += _feature_gram(extra, weights[real:])
-        target_mean = weights @ targets / real
+        total = weights.sum()
+        target_mean = weights @ targets / total
         sums = self._combined(
             weights[:, None] * np.column_stack([targets - target_mean, np.ones(len(targets))]),
             extra,
         ).astype(np.float64)
-        mean = sums[:, -1] / real
-        centred = blas.dsyr(-real, mean, a=gram, lower=True, overwrite_a=True)
-        coefficients = self._penalised_solve(centred, sums[:, :-1], real * mean @ mean)
+        mean = sums[:, -1] / total
+        centred = blas.dsyr(-total, mean, a=gram, lower=True, overwrite_a=True)
+        coefficients = self._penalised_solve(centred, sums[:, :-1], total * mean @ mean)
         return coefficients, target_mean - mean @ coefficients
 
     def _combined(self, amounts: Array, extra: Array) -> Array:
