@@ -22,3 +22,9 @@ def played_at(X: Signals, speeds: NDArray[Any]) -> Signals:
     last = X.shape[2] - 1
     positions = last / 2 + speeds[:, None] * (np.arange(last + 1) - last / 2)
     return read_at(X, last - np.abs(positions % max(2 * last, 1) - last))
+
+
+def random_slices(count: int, steps: int, keep: float, rng: np.random.Generator) -> NDArray[Any]:
+    """Positions for `read_at` that span the share `keep` of each row."""
+    starts = rng.random((count, 1), np.float32) * ((1 - keep) * (steps - 1))
+    return starts + keep * np.arange(steps, dtype=np.float32)
