@@ -1,0 +1,3 @@
+from augbench.harness.cli import main
+
+main()

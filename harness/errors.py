@@ -1,0 +1,34 @@
+"""What can be wrong with a study, in one line that says what to change."""
+
+import difflib
+from collections.abc import Iterable
+
+from pydantic import ValidationError
+
+
+class StudyError(ValueError):
+    """The study cannot be run as asked. The message is one line."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> StudyError:
+    names = sorted(known)
+    close = difflib.get_close_matches(name.lower(), names, n=1)
+    advice = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
+    return StudyError(f"unknown {what} {name!r}; {advice if names else 'there are none'}")
+
+
+def invalid(error: ValidationError, owner: str, options: Iterable[str]) -> StudyError:
+    """The first of pydantic's complaints about `owner`'s options."""
+    first = error.errors()[0]
+    option = str(first["loc"][0]) if first["loc"] else ""
+    if first["type"] == "extra_forbidden":
+        return unknown(f"{owner} option", option, options)
+    if first["type"] == "value_error":
+        return StudyError(str(first["ctx"]["error"]))
+    if first["type"] == "missing":
+        return StudyError(f"{owner} option {option} needs a value")
+    return StudyError(f"{owner} option {option} is {first['input']!r}: {first['msg'].lower()}")
+
+
+def cause(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")

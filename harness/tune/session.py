@@ -1,0 +1,124 @@
+"""Starts a private Ray that talks only to loopback, or joins a cluster. Ray is imported late,
+since it reads its settings from the environment as it loads."""
+
+import logging
+import os
+import secrets
+import shutil
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from unittest import mock
+
+import filelock
+
+from augbench.harness.errors import StudyError
+
+LOCAL = "local"
+# `ray up` writes this on the head, and nothing else does.
+HEAD_MARK = "~/ray_bootstrap_config.yaml"
+SCRATCH_PREFIX = "augbench-"
+# Ray puts sockets 70 characters below its folder, and a socket's path may have 103.
+LONGEST_TEMP_PATH = 14
+
+SETTINGS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_CHDIR_TO_TRIAL_DIR": "0",
+    "RAY_AIR_NEW_OUTPUT": "0",
+    "TUNE_DISABLE_AUTO_INIT": "1",
+    "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
+    "TUNE_DISABLE_SIGINT_HANDLER": "1",
+    "TUNE_DISABLE_STRICT_METRIC_CHECKING": "1",
+    "TUNE_PRINT_ALL_TRIAL_ERRORS": "0",
+    # The store is the only record, so Tune need take no snapshots.
+    "TUNE_GLOBAL_CHECKPOINT_S": "1000000000",
+    # The searcher decides how many trials are out.
+    "TUNE_MAX_PENDING_TRIALS_PG": "100000",
+}
+
+
+@contextmanager
+def ray_session(address: str | None, workers: int | None) -> Iterator[Path]:
+    """Ray, running, and a scratch folder that goes when it does."""
+    address = address or ("auto" if Path(HEAD_MARK).expanduser().is_file() else LOCAL)
+    if "://" in address:
+        raise StudyError("give --address as HOST:PORT, on a machine that is part of the cluster")
+    settings = SETTINGS | (_private_settings() if address == LOCAL else {})
+    with ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, settings))
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", module="ray")
+        scratch = stack.enter_context(_scratch_folder())
+        import ray
+
+        # A Python caller who has started Ray has chosen the cluster.
+        if not ray.is_initialized():
+            stack.callback(ray.shutdown)
+            if address == LOCAL:
+                _start(scratch, workers)
+            else:
+                _join(address)
+        yield scratch
+
+
+@cache
+def _private_settings() -> dict[str, str]:
+    # One token for the process, since Ray keeps the first that it reads.
+    return {
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+    }
+
+
+def _start(scratch: Path, workers: int | None) -> None:
+    import ray
+
+    with (
+        # The dashboard process asks cloud metadata addresses who it is, even when switched off,
+        # and no setting stops it from starting.
+        mock.patch("ray._private.services.start_api_server", return_value=(None, None)),
+        # In case the caller imported Ray before its settings were in place.
+        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+    ):
+        ray.init(
+            address=LOCAL,
+            num_cpus=workers,
+            include_dashboard=False,
+            # Counting TPUs would ask a metadata address too.
+            resources={"TPU": 0},
+            log_to_driver=False,
+            logging_level=logging.CRITICAL,
+            _node_ip_address="127.0.0.1",
+            _temp_dir=str(scratch),
+        )
+
+
+def _join(address: str) -> None:
+    import ray
+
+    try:
+        ray.init(address=address, log_to_driver=False, logging_level=logging.CRITICAL)
+    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        reason = " ".join(str(error).split())
+        raise StudyError(f"cannot join the Ray cluster at {address}: {reason}") from error
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    temp = tempfile.gettempdir()
+    parent = Path(temp if len(temp) <= LONGEST_TEMP_PATH or os.name == "nt" else "/tmp")
+    # A run that was killed could not remove its own. Its lock went with it.
+    for mark in parent.glob(f"{SCRATCH_PREFIX}*/in-use"):
+        with suppress(OSError), filelock.FileLock(mark.with_name("lock"), blocking=False):
+            shutil.rmtree(mark.parent)
+    with (
+        tempfile.TemporaryDirectory("", SCRATCH_PREFIX, parent, ignore_cleanup_errors=True) as name,
+        filelock.FileLock(Path(name, "lock")),
+    ):
+        Path(name, "in-use").touch()
+        yield Path(name)
