@@ -109,8 +109,12 @@ class Analysis:
         return pd.DataFrame(rows, columns=answers.BRIEF_COLUMNS)
 
     @cached_property
+    def sentences(self) -> list[str]:
+        return answers.headline(self.answers, self.across, self.rules)
+
+    @property
     def headline(self) -> str:
-        return " ".join(answers.headline(self.answers, self.across, self.rules))
+        return " ".join(self.sentences)
 
     def under_trained(self, comparison: Comparison) -> bool:
         key = (comparison.dataset, comparison.arm.method)

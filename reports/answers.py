@@ -51,6 +51,10 @@ class Answer:
         return [mark for mark in applies if applies[mark]]
 
     @property
+    def title(self) -> str:
+        return self.dataset + "".join(f" ({mark})" for mark in self.marks)
+
+    @property
     def verdict(self) -> str:
         featured = self.featured
         if not featured:
@@ -138,23 +142,19 @@ def headline(answers: Sequence[Answer], across: Sequence[Comparison], rules: Rul
     return sentences + _across(across)
 
 
-def _named(answer: Answer) -> str:
-    return answer.dataset + (" (simulated)" if answer.board.simulated else "")
-
-
 def _on_one(answer: Answer, rules: Rules) -> list[str]:
     featured = answer.featured
     if not featured or not featured.interval:
-        return [f"There is no verdict on {_named(answer)}.", answer.reason]
+        return [f"There is no verdict on {answer.title}.", answer.reason]
     gain = f"{signed(featured.gain)} (95% interval {interval(featured.interval)})"
     if not answer.winner:
         return [
-            f"No method is shown to improve {rules.metric_title} on {_named(answer)}.",
+            f"No method is shown to improve {rules.metric_title} on {answer.title}.",
             f"The best, {featured.arm.label}, gains {gain}.",
             *filter(None, [answer.reason]),
         ]
     sentences = [
-        f"{answer.advice} on {_named(answer)}.",
+        f"{answer.advice} on {answer.title}.",
         f"It gains {gain} in {rules.metric_title}.",
     ]
     if rival := featured.against_control:
@@ -169,7 +169,7 @@ def _on_several(answers: Sequence[Answer], rules: Rules) -> list[str]:
         return [f"None of the {len(answers)} datasets can be tested by itself."]
     won = [a for a in tested if a.winner]
     if won:
-        uses = listed(f"{a.winner.arm.label} on {_named(a)}" for a in won if a.winner)
+        uses = listed(f"{a.winner.arm.label} on {a.title}" for a in won if a.winner)
         sentences = [
             f"A method improves {rules.metric_title} on {len(won)} of "
             f"{counted(len(tested), 'dataset')} tested.",
@@ -183,11 +183,11 @@ def _on_several(answers: Sequence[Answer], rules: Rules) -> list[str]:
     harmed = defaultdict(list)
     for answer in tested:
         for comparison in answer.harmful:
-            harmed[comparison.arm.method].append(_named(answer))
+            harmed[comparison.arm.method].append(answer.title)
     if harmed:
         where = (f"{method} on {listed(names, 2)}" for method, names in harmed.items())
         sentences.append(f"Avoid {listed(where, 3)}.")
-    if promising := [_named(a) for a in tested if a.verdict == PROMISING]:
+    if promising := [a.title for a in tested if a.verdict == PROMISING]:
         sentences.append(
             f"A gain on {listed(promising)} is unproven, but worth a study of its own."
         )

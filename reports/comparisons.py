@@ -201,7 +201,7 @@ class Findings:
             corrected = corrected_over_cases(board.bootstrap, rows, board.row[self.baseline])
         else:
             gains = np.array([board.gains_by_fold(arm, self.baseline) for arm in arms])
-            corrected = corrected_over_folds(gains, board.repeats)
+            corrected = corrected_over_folds(gains, board.repeats, board.test_to_train)
         return None if corrected is None else min(corrected, featured.estimate.gain)
 
     def _compare_with_control(self, control: Arm) -> None:

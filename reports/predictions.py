@@ -19,6 +19,7 @@ _STRETCHES_OF_ONE_GROUP = 10
 
 class Predictions:
     def __init__(self, results: Results, facts: DatasetFacts, cells: Sequence[Cell]) -> None:
+        self.results = results
         self.facts = facts
         self.metric = results.metric
         self.folds = sorted(facts.folds, key=lambda fold: (fold.repeat, fold.fold))
@@ -61,6 +62,21 @@ class Predictions:
             for cell, done in zip(self.cells[arm], self.done[self.arms.index(arm)], strict=True)
             if cell and cell.status != "pending" and not done
         ]
+
+    def caveats(self) -> list[str]:
+        """What the folds themselves did to the scores."""
+        classes = len(np.unique(self.facts.y))
+        short = sum(len(np.unique(self.facts.y[fold.test])) < classes for fold in self.folds)
+        undefined = len(self.folds) - len(self.defined)
+        reruns = len(self.defined) - len(set(self._partitions().tolist()))
+        of_all = f"of {len(self.folds)} test folds"
+        said = {
+            f"{short} {of_all} lack a class, and are scored on the classes that they hold.": short,
+            f"{undefined} {of_all} hold one class, which leaves {TITLES.get(self.metric)} "
+            "undefined; they are left out for every method.": undefined,
+            f"{reruns} {of_all} repeat an earlier one, and are averaged with it.": reruns,
+        }
+        return [sentence for sentence, applies in said.items() if applies]
 
     def table(self) -> pd.DataFrame:
         """The rows of scores.csv. A value that is undefined has no row."""

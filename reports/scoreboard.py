@@ -22,7 +22,7 @@ LEAKY_SPLITS = ("shuffled", "labelled")
 SEEDED_SPLITS = ("official", "resample")
 FEWEST_SEEDS = 5
 # With fewer folds than this, a few equal differences too often pass for a small variance.
-_FEWEST_TRUSTED_FOLDS = 5
+_FEWEST_TRUSTED_FOLDS = 4
 
 
 class Arm(NamedTuple):

@@ -3,13 +3,21 @@
 from pathlib import Path
 
 from augbench.reports.analysis import Analysis, analyse
+from augbench.reports.publishing import publish
 from augbench.reports.results import Results
+from augbench.reports.study_document import study_document
 
 
 def write_reports(results: Results, out: Path) -> Analysis:
     analysis = analyse(results)
-    out.mkdir(parents=True, exist_ok=True)
-    analysis.scores.to_csv(out / "scores.csv", index=False)
-    analysis.comparisons.to_csv(out / "comparisons.csv", index=False)
-    (out / "report.html").write_text(analysis.summary.to_html(), encoding="utf-8")
+    write_analysis(analysis, out)
     return analysis
+
+
+def write_analysis(analysis: Analysis, out: Path) -> None:
+    tables = {
+        "scores.csv": analysis.scores,
+        "comparisons.csv": analysis.comparisons,
+        "details.csv": analysis.details,
+    }
+    publish(study_document(analysis, links=[*tables, "report.tex"]), tables, Path(out))

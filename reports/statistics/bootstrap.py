@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from augbench.reports.statistics.paired import Estimate, mean_and_variance
 DRAWS = 400
 
 
+@lru_cache(maxsize=16)
 def draw_counts(units: int, stream: int) -> NDArray[np.float32]:
     """(DRAWS, units): how often each draw holds each unit. Fixed, so that reports repeat."""
     picks = np.random.default_rng([stream, units]).integers(units, size=(DRAWS, units))
@@ -85,7 +86,8 @@ def cases_and_seeds_test(
     """The paired bootstrap over test cases and seeds, read against Student's t.
 
     The seeds' part of the bootstrap variance has a closed form. Percentiles of five seeds have
-    tails far too thin, so the two parts are added and given Satterthwaite's degrees of freedom.
+    tails far too thin, so the two parts are added, and each lends its degrees of freedom by its
+    share of the sum. (Satterthwaite's squared shares raise too many false alarms at Holm's levels.)
     Resamples draw their training sets from one pool, whose own luck no number of them averages
     out: it is at most `training_share` of their variance (Hoeffding's bound).
     """
@@ -93,5 +95,5 @@ def cases_and_seeds_test(
     seeds = len(differences)
     seed_variance = variance * (1 / seeds + training_share)
     total = case_variance + seed_variance
-    doubt = case_variance**2 / max(1, units - 1) + seed_variance**2 / (seeds - 1)
-    return Estimate(gain, math.sqrt(total), total**2 / doubt if doubt else seeds - 1)
+    doubt = case_variance / max(1, units - 1) + seed_variance / (seeds - 1)
+    return Estimate(gain, math.sqrt(total), total / doubt if doubt else seeds - 1)

@@ -9,6 +9,8 @@ from scipy import special
 
 ALPHA = 0.05
 POWER = 0.8
+# A few folds mostly understate their spread, so power is reckoned at this upper limit of it.
+_CAUTION = 0.7
 
 
 class NotTestable(Exception):
@@ -54,7 +56,8 @@ class Estimate:
         if not 0 < shift < 1e5:
             # So far out, the estimated spread alone decides whether the test rejects.
             shift = critical * math.sqrt(special.chdtri(self.df, 1 - POWER) / self.df)
-        return float(shift * self.standard_error)
+        cautious = math.sqrt(self.df / special.chdtri(self.df, _CAUTION))
+        return float(shift * cautious * self.standard_error)
 
     def chances(self, margin: float) -> tuple[float, float, float]:
         """Better, equivalent within the margin, worse: the Bayesian correlated t-test."""

@@ -4,6 +4,7 @@ Bootstrap bias-corrected cross-validation (Tsamardinos et al.): pick the best on
 results, score that pick on what the draw left out, and average.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,13 +13,19 @@ from augbench.reports.metrics import Floats, Labels
 from augbench.reports.statistics.bootstrap import CaseBootstrap, draw_counts, weighted_mean
 
 
-def corrected_over_folds(gains: Floats, repeats: Labels) -> float | None:
-    """From (candidates, folds) gains. Only folds of one repeat share no test case."""
-    held_out = []
-    for repeat in np.unique(repeats):
-        own = gains[None, :, repeats == repeat]
-        held_out.append(_gain_of_picks(own, own))
-    return _mean(np.concatenate(held_out))
+def corrected_over_folds(gains: Floats, repeats: Labels, test_to_train: float) -> float | None:
+    """From (candidates, folds) gains. Only folds of one repeat share no test case.
+
+    They do share training cases, which hides part of the luck. So the luck that shows is widened
+    as the corrected t-test widens its error, though not past the gain of a pick made at random.
+    """
+    by_repeat = [gains[None, :, repeats == repeat] for repeat in np.unique(repeats)]
+    held_out = _mean(np.concatenate([_gain_of_picks(own, own) for own in by_repeat]))
+    if held_out is None:
+        return None
+    best = float(gains.mean(axis=1).max())
+    widening = math.sqrt(1 + test_to_train * len(repeats) / len(by_repeat))
+    return max(best - widening * max(0, best - held_out), min(held_out, float(gains.mean())))
 
 
 def corrected_over_cases(

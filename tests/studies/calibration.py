@@ -148,7 +148,8 @@ def textbook_rejections(board, test_to_train):
     count = gains.shape[1]
     with np.errstate(all="ignore"):
         t = gains.mean(axis=1) / np.sqrt(gains.var(axis=1, ddof=1) * (1 / count + test_to_train))
-    p = 2 * stats.t.sf(np.abs(np.nan_to_num(t)), count - 1)
+    # With no variance the statistic is undefined, whatever round-off makes of it.
+    p = np.where(np.ptp(gains, axis=1) > 1e-12, 2 * stats.t.sf(np.abs(t), count - 1), 1)
     order = p.argsort()
     rejected = np.empty(len(p), dtype=bool)
     rejected[order] = np.logical_and.accumulate(p[order] < 0.05 / np.arange(len(p), 0, -1))
