@@ -8,11 +8,11 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
 from augbench.datasets.errors import Unavailable
+from augbench.datasets.limits import refuse_if_input_too_large
 from augbench.datasets.source import Locations
 
 CONNECT_SECONDS = 4.0
 SILENCE_SECONDS = 30.0
-MAX_UNZIPPED_BYTES = 4 * 1024**3
 
 
 def download(url: str, target: Path, sha256: str | None, locations: Locations) -> None:
@@ -63,8 +63,7 @@ def _members(
             is_inner = path.suffix == ".zip" and depth > 0 and not path.name.startswith(".")
             if member.is_dir() or not (is_inner or path.stem in stems):
                 continue
-            if member.file_size > MAX_UNZIPPED_BYTES:
-                raise Unavailable(f"{path.name} is over {MAX_UNZIPPED_BYTES // 1024**3} GB")
+            refuse_if_input_too_large(path.name, member.file_size)
             if is_inner:
                 yield from _members(io.BytesIO(opened.read(member)), stems, depth - 1)
             else:

@@ -27,7 +27,7 @@ class Encoding:
 def tidy(label: object) -> str:
     """The label without stray spaces, and a number in its shortest form: 2.0e+00 is 2."""
     text = label.decode(errors="replace") if isinstance(label, bytes) else str(label)
-    text = " ".join(unicodedata.normalize("NFC", text).replace("−", "-").split())
+    text = " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").split())
     if _NUMBER.fullmatch(text):
         number = Decimal(text.replace(",", "."))
         return str(int(number)) if number == int(number) else f"{number.normalize():f}"
@@ -35,8 +35,8 @@ def tidy(label: object) -> str:
 
 
 def key(label: object) -> str:
-    """Equal for labels that differ only in case or spacing."""
-    return tidy(label).casefold()
+    """Equal for labels that differ only in case, spacing or a final full stop."""
+    return tidy(label).casefold().removesuffix(".")
 
 
 def encode(spellings: Iterable[object]) -> Encoding:
@@ -53,7 +53,9 @@ def encode(spellings: Iterable[object]) -> Encoding:
     return Encoding(
         names=tuple(next(iter(forms[its_key])) for its_key in order),
         codes=np.array([position.get(keys[text], UNLABELLED) for text in texts], np.int64),
-        notes=(f"Labels that differ only in case are one: {listing(merged)}.",) if merged else (),
+        notes=(f"Labels that differ only in how they are typed are one: {listing(merged)}.",)
+        if merged
+        else (),
     )
 
 

@@ -21,6 +21,8 @@ def one_shape(
     Each series is treated on its own, so no reading passes from one case to another.
     """
     channels = len(cases[0])
+    if not channels:
+        raise DataError(f"{origin} has no channels.")
     for number, case in enumerate(cases, 1):
         if len(case) != channels:
             raise DataError(f"{origin}: case {number} has {len(case)} channels, not {channels}.")

@@ -13,6 +13,8 @@ from augbench.datasets.errors import DataError, counted
 from augbench.datasets.labels import UNLABELLED
 from augbench.datasets.limits import refuse_if_too_large
 
+SMALLER_WINDOWS = "Give a longer --stride, a shorter --window, or fewer --channels or files."
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:
@@ -62,7 +64,7 @@ def cut(recordings: Sequence[Recording], rule: WindowRule, layout: Layout) -> Da
             f" without a gap has {counted(longest, 'row')}. Give a shorter --window."
         )
     shape = (sum(counts), len(layout.channels), rule.length)
-    refuse_if_too_large(*shape, "Give a longer --stride, or fewer --channels or files.")
+    refuse_if_too_large(*shape, SMALLER_WINDOWS)
 
     X = np.empty(shape, np.float32)
     labels, events, filled, events_seen = [], [], 0, 0

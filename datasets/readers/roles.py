@@ -1,0 +1,215 @@
+"""Which column is the label, the time, the group or a channel."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from augbench.datasets.errors import DataError, listing, suggestion
+from augbench.datasets.readers import names
+from augbench.datasets.readers.clock import is_clock, read_times
+from augbench.datasets.readers.table import Column, Table, name_key, words
+from augbench.datasets.reading import Reading
+
+GROUPS_BY_PATH = ("file", "folder", "prefix", "none")
+_FEW_VALUES = 20
+_SAMPLE = 5000
+
+
+@dataclass(frozen=True)
+class Roles:
+    label: str | None
+    time: str | None
+    group: str | None  # the column that the user named
+    trips: tuple[str, ...]  # columns that tell trips apart, widest first
+    channels: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def assign_roles(tables: Sequence[Table], reading: Reading, needs_label: bool) -> Roles:
+    """Choices hold for all the tables. Names and numbers are those of the longest."""
+    main = max(tables, key=len)
+    label = resolve(main, reading.label, "--label") if reading.label else None
+    time = resolve(main, reading.time, "--time") if reading.time else None
+    group = None
+    if reading.group and (main.get(reading.group) or reading.group not in GROUPS_BY_PATH):
+        group = resolve(main, reading.group, "--group")
+    chosen = [resolve(main, name, "--channels") for name in reading.channels or ()]
+    given = Counter(name for name in (label, time, group, *chosen) if name is not None)
+    for name in (name for name, count in given.items() if count > 1):
+        raise DataError(f"Column {name} is named twice in --label, --time, --group and --channels.")
+
+    free = [column for column in main.columns if column.name not in given]
+    if needs_label and label is None:
+        label = _find_label(main, free)
+    free = [column for column in free if column.name != label]
+    shared = [column for column in free if all(table.get(column.name) for table in tables)]
+    time = time or _find_time(shared)
+    trips = _find_trips([column for column in shared if column.name != time])
+
+    left_out = defaultdict(list)
+    for name in _all_names(tables, main):
+        if name not in (label, time, group, *chosen):
+            reason = "not in --channels" if reading.channels else _why_left_out(name, tables)
+            left_out[reason].append(name)
+    chosen += left_out.pop(None, [])
+    reasons = "; ".join(f"{listing(columns)} ({why})" for why, columns in left_out.items())
+    if not chosen:
+        raise DataError(
+            f"{main.origin} has no column that looks like a sensor's: {reasons or 'none is left'}."
+            " Name them with --channels."
+        )
+    notes = (f"Columns left out: {reasons}.",) if reasons else ()
+    return Roles(label, time, group, trips, tuple(chosen), notes)
+
+
+def resolve(table: Table, asked: str, option: str) -> str:
+    """The column's own name, from a name in any case or a number from 1."""
+    asked = str(asked).strip()
+    if asked.isdecimal() and 1 <= int(asked) <= len(table.columns):
+        return table.columns[int(asked) - 1].name
+    if column := table.get(asked):
+        return column.name
+    if table.has_header and not asked.isdecimal():
+        hint = suggestion(asked, [column.name for column in table.columns])
+    else:
+        hint = f"Give a number from 1 to {len(table.columns)}."
+    raise DataError(f"{option}: {table.origin} has no column {asked!r}. {hint}")
+
+
+def named_labels(table: Table) -> list[Column]:
+    """The columns that their names mark as labels. Without an x, a y is one too."""
+    found = [column for column in table.columns if names.is_label(column.name)]
+    if not found and not table.get("x") and (y := table.get("y")) and _has_few_values(y):
+        found = [y]
+    return found
+
+
+def _find_label(table: Table, free: list[Column]) -> str:
+    found = [column for column in named_labels(table) if column in free]
+    plain = [column for column in found if words(column.name) == ["label"]]
+    possible = [
+        column
+        for column in free
+        if _has_few_values(column)
+        and not names.why_no_channel(column.name)
+        and not is_clock(column)
+    ]
+    in_words = [column for column in possible if not column.is_numeric]
+    for candidates in (plain, found, [] if found else in_words):
+        if len(candidates) == 1:
+            return candidates[0].name
+    choices = listing(column.name for column in found or possible)
+    raise DataError(
+        f"{table.origin}: which column is the label? Say with --label"
+        f"{f' (it could be {choices})' if choices else ''}, or give --intervals."
+    )
+
+
+def _has_few_values(column: Column) -> bool:
+    if column.is_numeric and (column.part(_SAMPLE).numbers(strict=False) % 1 > 0).any():
+        return False
+    return column.sample.nunique() <= _FEW_VALUES and len(column.categories()[1]) > 1
+
+
+def _find_time(columns: list[Column]) -> str | None:
+    """Of the columns that tell the time, the one that ticks most often."""
+    ticking = {}
+    for column in columns:
+        head, named = column.part(_SAMPLE), names.is_time(column.name)
+        unknown = not names.why_no_channel(column.name) and not names.is_sensor(column.name)
+        if not (is_clock(head) or (head.is_numeric and (named or unknown))):
+            continue
+        try:
+            seconds = read_times(head).seconds
+        except DataError:
+            if not named and head.is_numeric:
+                continue
+            raise
+        steps = np.diff(seconds[np.isfinite(seconds)])
+        forward, back = (steps > 0).sum(), (steps < 0).sum()
+        if not head.is_numeric or (named and len(column.name) > 1):
+            is_time = forward + back > 0
+        else:  # by its values alone: it rises in even steps, and is no row number
+            rises = forward > 20 * back and forward > len(steps) / 100
+            counts = not named and (steps == 1).mean() > 0.99
+            is_time = (
+                rises
+                and not counts
+                and np.ptp(np.percentile(steps[steps > 0], [25, 75]))
+                <= (np.median(steps[steps > 0]) if np.median(steps[steps > 0]) >= 1e-4 else -1)
+            )
+        if is_time:
+            ticking[column.name] = (round((forward + back) / len(steps), 1), named)
+    return max(ticking, key=ticking.__getitem__, default=None)
+
+
+def _find_trips(columns: list[Column]) -> tuple[str, ...]:
+    found = []
+    for column in columns:
+        head = column.pieces[0].head(_SAMPLE)
+        # An id that is new on most rows numbers the rows, not the trips.
+        if (noun := names.trip_noun(column.name)) and head.nunique() <= max(1, len(head) / 5):
+            found.append((names.TRIPS.index(noun), column.name))
+    return tuple(name for _, name in sorted(found))
+
+
+def _all_names(tables: Sequence[Table], main: Table) -> list[str]:
+    by_key: dict[str, str] = {}
+    for table in (main, *tables):
+        for column in table.columns:
+            by_key.setdefault(name_key(column.name), column.name)
+    return list(by_key.values())
+
+
+def _why_left_out(name: str, tables: Sequence[Table]) -> str | None:
+    if reason := names.why_no_channel(name):
+        return reason
+    columns = [column for table in tables if (column := table.get(name))]
+    if len(columns) < len(tables):
+        return "not in every file"
+    if not (filled := [column for column in columns if len(column.sample)]):
+        return "empty"
+    if 2 * sum(column.is_numeric for column in filled) <= len(filled):
+        return "time" if is_clock(filled[0]) else "text"
+
+    # A column with no telling name may still be a clock, a position or a label.
+    tally: Counter[str] = Counter()
+    levels: set[float] = set()
+    for column in columns:
+        values = column.numbers(strict=False)
+        known = values[np.isfinite(values)]
+        steps = np.diff(known)
+        tally.update(
+            rows=len(values),
+            known=len(known),
+            up=int((steps > 0).sum()),
+            down=int((steps < 0).sum()),
+            creeping=int(
+                ((steps != 0) & (np.abs(steps) < 1e-3 * np.minimum(1, np.abs(known[1:]) / 5))).sum()
+            ),
+            whole=int((known == np.rint(known)).sum()),
+        )
+        if len(levels) <= _FEW_VALUES:
+            levels.update(np.unique(known[:: 1 + len(known) // _SAMPLE])[: _FEW_VALUES + 1])
+    changes = tally["up"] + tally["down"]
+    if 2 * tally["known"] < tally["rows"]:
+        return "mostly empty"
+    if not changes and len(levels) <= 1:
+        return "constant"
+    if names.is_sensor(name) and changes:
+        return None
+    if (
+        tally["whole"] == tally["known"]
+        and len(levels) <= _FEW_VALUES
+        and 4 * changes < tally["known"]
+    ):
+        return "a few whole numbers, like a label or an id"
+    if 20 * changes < tally["known"]:
+        return "seldom changes, like a position or an id"
+    if 20 * min(tally["up"], tally["down"]) < changes:
+        return "runs one way, like a time or a distance"
+    if tally["creeping"] > 0.95 * changes:
+        return "creeps, like a position"
+    return None
