@@ -5,6 +5,7 @@ A player is shaped (3, weights): the weights, then the running mean and square o
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -31,13 +32,15 @@ class Adam:
     rate: float
     mean_decay: float = 0.9
 
+    def corrections(self, count: Any) -> tuple[Any, Any]:
+        """The rate with the mean's bias correction, and the square's bias correction."""
+        return self.rate / (1 - self.mean_decay**count), 1 / (1 - SQUARE_DECAY**count)
+
     def moved(self, player: Tensor, gradient: Tensor, count: Tensor) -> Tensor:
         weights, mean, square = player.unbind()
         mean = self.mean_decay * mean + (1 - self.mean_decay) * gradient
         square = SQUARE_DECAY * square + (1 - SQUARE_DECAY) * gradient * gradient
-        count = count.double()
-        stride = (self.rate / (1 - self.mean_decay**count)).to(player.dtype)
-        unbias = (1 / (1 - SQUARE_DECAY**count)).to(player.dtype)
+        stride, unbias = (factor.to(player.dtype) for factor in self.corrections(count.double()))
         weights = weights - stride * mean * (square * unbias + GUARD).rsqrt()
         return torch.stack([weights, mean, square])
 

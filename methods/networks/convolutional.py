@@ -70,8 +70,8 @@ class Discriminator:
                 *_convolution(1, widths[0]),
                 *_convolution(widths[0], widths[1]),
                 *_convolution(widths[1], widths[2]),
-                Part((cells, widths[2]), 0.5 / math.sqrt(cells * widths[2])),
-                Part((1,)),
+                Part((cells, widths[2], 1), 0.5 / math.sqrt(cells * widths[2])),
+                Part((1, 1, 1)),
             ]
         )
 
@@ -81,4 +81,4 @@ class Discriminator:
         for kernel, bias, stride in zip(layers[::2], layers[1::2], (2, 2, 1), strict=True):
             kernel = kernel.permute(2, 1, 0).unflatten(2, (3, 3))
             x = F.leaky_relu(F.conv2d(x, kernel, bias.flatten(), stride, 1), LEAK)
-        return x.flatten(1) @ head.T.flatten() + head_bias
+        return x.flatten(1) @ head.transpose(0, 1).flatten() + head_bias.flatten()

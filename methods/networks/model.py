@@ -30,6 +30,8 @@ class Model:
     losses: ClassVar[tuple[str, ...]]
     # How often, at most, a fit stops to judge its generator.
     judgings: ClassVar[int] = 40
+    # Its step computes the gradients itself, so torch need not keep track of anything.
+    compiled = False
 
     def arranged(self, rows: Signals) -> NDArray[np.float32]:
         """The rows in the form that `step` takes, still along the first axis."""

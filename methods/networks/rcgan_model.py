@@ -1,5 +1,6 @@
 """The recurrent conditional GAN (driving paper, §IV-C; Esteban, Hyland and Rätsch 2017)."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,19 +16,25 @@ from augbench.methods.networks.recurrent import Recurrent, TracedRecurrent
 
 if TYPE_CHECKING:
     from augbench.methods.augmenters.rcgan import RCGAN
+    from augbench.methods.networks.recurrent_cpu import CompiledRecurrent
 
 
 class RcganModel(Model):
     losses = ("generator_loss", "discriminator_loss")
 
     def __init__(self, options: "RCGAN", shape: Shape, compiled: bool) -> None:
-        self.options, self.shape = options, shape
+        self.options, self.shape, self.compiled = options, shape, compiled
         hidden, peepholes = options.hidden, options.peepholes
         self.generator = Recurrent(
             options.latent + shape.classes, hidden, shape.channels, peepholes
         )
         self.discriminator = Recurrent(shape.channels + shape.classes, hidden, 1, peepholes)
-        kernel, adam = TracedRecurrent, Adam
+        kernel: Callable[[Recurrent], TracedRecurrent | CompiledRecurrent] = TracedRecurrent
+        adam = Adam
+        if compiled:
+            from augbench.methods.networks import adam_cpu, recurrent_cpu
+
+            kernel, adam = recurrent_cpu.CompiledRecurrent, adam_cpu.CompiledAdam
         self._generating = kernel(self.generator)
         self._judging = kernel(self.discriminator)
         self._adam = adam(options.generator_rate)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from augbench.methods.networks.layout import Floats, Layout, Part, dense
+from augbench.methods.networks.layout import Floats, Layout, Part, Vector, dense
 from augbench.methods.networks.traced import Traced
 
 # The order of the gates. The first three have peepholes.
@@ -21,25 +21,31 @@ class Recurrent:
         self.inputs, self.hidden, self.outputs, self.peepholes = inputs, hidden, outputs, peepholes
         self.layout = Layout(
             [
-                Part((4, inputs, hidden), 1 / math.sqrt(inputs)),
-                Part((4, hidden, hidden), 1 / math.sqrt(hidden)),
-                Part((4, 1, hidden)),
+                Part((4, inputs + hidden + 1, hidden), 1),
                 Part((3, 1, hidden)),
                 *dense(hidden, outputs),
             ]
         )
 
+    def sources(self, drives: Vector) -> tuple[Vector, Vector, Vector]:
+        """The gates' weights on the inputs, their weights on the hidden state, and their bias."""
+        return drives[:, : self.inputs], drives[:, self.inputs : -1], drives[:, -1:]
+
     def initial(self, rng: np.random.Generator) -> Floats:
         weights = self.layout.initial(rng)
-        self.layout.views(weights)[2][FORGET] = 1
+        entry, loop, bias = self.sources(self.layout.views(weights)[0])
+        entry /= math.sqrt(self.inputs)
+        loop /= math.sqrt(self.hidden)
+        bias[...] = 0
+        bias[FORGET] = 1
         return weights
 
     def __call__(self, weights: Tensor, inputs: Tensor) -> Tensor:
-        entry, loop, bias, peep, head, head_bias = self.layout.views(weights)
-        entry, loop = (matrix.transpose(0, 1).flatten(1) for matrix in (entry, loop))
+        drives, peep, head, head_bias = self.layout.views(weights)
+        entry, loop, bias = (part.transpose(0, 1).flatten(1) for part in self.sources(drives))
         hidden = cell = inputs.new_zeros(inputs.shape[1], self.hidden)
         states = []
-        for drive in (inputs @ entry + bias.flatten()).unbind():
+        for drive in (inputs @ entry + bias).unbind():
             gates = torch.addmm(drive, hidden, loop).unflatten(1, (4, self.hidden)).transpose(0, 1)
             doors, candidate = gates.split([3, 1])
             if self.peepholes:

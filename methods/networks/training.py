@@ -61,6 +61,8 @@ class Stack:
             self._step = partial(model.step, self.members[0], count=self._count)
         else:
             self._step = partial(torch.func.vmap(model.step), self._variables, count=self._count)
+        if model.compiled:
+            self._step = torch.inference_mode()(self._step)
         if device.type == "cuda":
             self._step = Replay(self._step, list(self._variables.values()), CudaGraph)
 

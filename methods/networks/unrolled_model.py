@@ -26,13 +26,19 @@ class UnrolledModel(Model):
     losses = ("generator_loss", "discriminator_loss")
 
     def __init__(self, options: "UnrolledGAN", shape: Shape, compiled: bool) -> None:
-        self.options, self.shape = options, shape
+        self.options, self.shape, self.compiled = options, shape, compiled
         image = folded_shape(shape.channels, shape.steps)
         self.generator = Generator(options.latent, options.generator_widths, image)
         self.discriminator = Discriminator(options.discriminator_widths, image)
         self._generating: Pass = Traced(self.generator)
         self._critic: Critic = TracedCritic(self.discriminator)
         adam = Adam
+        if compiled:
+            from augbench.methods.networks import adam_cpu, convolutional_cpu, critic_cpu
+
+            self._generating = convolutional_cpu.CompiledGenerator(self.generator)
+            self._critic = critic_cpu.CompiledCritic(self.discriminator)
+            adam = adam_cpu.CompiledAdam
         self._generator_adam = adam(options.generator_rate, MEAN_DECAY)
         self._discriminator_adam = adam(options.discriminator_rate, MEAN_DECAY)
 
@@ -80,7 +86,7 @@ class UnrolledModel(Model):
         return unfold(images.cpu().numpy(), self.shape.channels, self.shape.steps)
 
     def rank(self, curves: Arrays) -> tuple[float, ...]:
-        """The paper accepts any checkpoint where G's loss is flat and steady. MMD picks among them."""
+        """The paper accepts any checkpoint where G's loss is flat and steady; MMD picks one."""
         means, spreads = curves["generator_loss"], curves["generator_loss_spread"]
         flat = len(means) > 1 and abs(means[-1] - means[-2]) <= spreads[-1]
         steady = spreads[-1] <= STEADY_SPREAD * np.median(spreads[len(spreads) // 2 :])

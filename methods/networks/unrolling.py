@@ -45,7 +45,7 @@ def unroll(
     depth: int,
     objective: Objective,
 ) -> Unrolled:
-    """`discriminator` is D's live weights and moments, and `count` the number of its next update."""
+    """`discriminator` is D's live weights and moments; `count` numbers its next update."""
     players, losses, tape = [discriminator], [], []
     for ahead in range(max(depth, 1)):
         loss, gradient, curvature = critic.own_loss(players[-1][0])
