@@ -3,17 +3,17 @@
 All of it is description. No figure here steers a fit, so held-out rows may serve as the yardstick.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from augbench.methods import resemblance
 from augbench.methods.cases import Cases, Scores, Signals
-from augbench.methods.classifier import Learner
-from augbench.methods.distances import nearest_distances, pairwise_distances
+from augbench.methods.classifier import Learner, Scorer
+from augbench.methods.distances import pairwise_distances
+from augbench.methods.inner_folds import inner_folds
+from augbench.methods.merits import auroc
 from augbench.methods.plugin import Unsuitable
-from augbench.methods.ranking import auroc
 from augbench.methods.resemblance import Array, gaps, off_diagonal, self_distances, waveforms
 
 ROWS_PER_CLASS = 200
@@ -23,9 +23,11 @@ ENOUGH = 5
 COPY_DISTANCE = 1 / 3
 COPY_EXCESS = 0.3
 LEAST_VARIETY = 0.25
-# Differences smaller than this never make a row unrealistic, however alike the real rows are.
-LEAST_REACH = 0.2
+UNREALISTIC_AUROC = 0.97
 WRONG_CLASS_AUROC = 0.7
+# Rows belong to another class if they are this much harder to tell from it than from their own.
+WRONG_CLASS_MARGIN = 0.1
+OTHER_CLASSES_TRIED = 4
 
 
 @dataclass(frozen=True)
@@ -48,50 +50,82 @@ def assess(
         for cases in (few_real, synthetic, _few(held_out, rng))
     )
     every_real = waveforms(real.standardised(real.X))
-    unrealistic = _unrealistic_classes(ours, theirs, unseen)
-    judged, yardstick = learner.baseline(synthetic.X), _scored(learner.baseline, held_out)
+    separability = _Separability(ours, rng)
+    judged, familiar = learner.baseline(synthetic.X), learner.baseline(few_real.X)
+    yardstick = _scored(learner.baseline, held_out)
     taught = _scores_after_synthetic_training(real, few_real, synthetic, held_out, learner)
 
     assessments = {}
     for label in map(int, np.unique(synthetic.y)):
-        rows, scores = _of(theirs, label), judged[synthetic.y == label]
-        held = held_out.y == label
-        measures = _fidelity(_of(ours, label), rows) | {"accepted": _recall(scores, label)}
+        rows, scores, held = _of(theirs, label), judged[synthetic.y == label], held_out.y == label
+        areas = separability.by_class(rows, label)
+        nearness, copies = _memorisation(
+            every_real, real.y == label, waveforms(rows), waveforms(_of(unseen, label))
+        )
+        measures = _fidelity(_of(ours, label), rows) | nearness
+        measures |= {"real_or_synthetic_auroc": areas[label], "accepted": _recall(scores, label)}
         if held.any():
             measures["trtr_recall"] = _recall(yardstick[held], label)
             if taught is not None:
                 measures["tstr_recall"] = _recall(taught[held], label)
-        nearness, copies = _memorisation(
-            every_real, real.y == label, waveforms(rows), waveforms(_of(unseen, label))
-        )
-        wrong = label not in unrealistic and _wrong_class(scores, yardstick[held], label)
-        # Rows of another class are as varied as that class, and should not be blamed twice.
-        resembled = int(np.bincount(scores.argmax(axis=1)).argmax()) if wrong else label
-        raised = {
-            "copies": copies,
-            "collapsed": _collapsed(waveforms(_of(ours, resembled)), waveforms(rows)),
-            "unrealistic": label in unrealistic,
-            "wrong-class": wrong,
-        }
+        closest = min(areas, key=areas.__getitem__)
+        if areas[closest] >= areas[label] - WRONG_CLASS_MARGIN:
+            closest = label
+        rejected = _rejected(scores, (yardstick[held], familiar[few_real.y == label]), label)
+        # Each flag is the first explanation that fits: a single mode is also easy to tell apart.
+        if _collapsed(waveforms(_of(ours, closest)), waveforms(rows)):
+            fault = ["collapsed"]
+        elif min(areas.values()) >= UNREALISTIC_AUROC and not copies:
+            fault = ["unrealistic"]
+        else:
+            fault = ["wrong-class"] if (closest != label or rejected) and not copies else []
         assessments[label] = Assessment(
-            {name: value for name, value in (measures | nearness).items() if np.isfinite(value)},
-            tuple(flag for flag, holds in raised.items() if holds),
+            {name: value for name, value in measures.items() if np.isfinite(value)},
+            tuple(["copies"] * copies + fault),
         )
     return assessments
+
+
+class _Separability:
+    """How well a simple classifier tells rows from each class's real rows, on left-out groups."""
+
+    def __init__(self, real: Cases, rng: np.random.Generator) -> None:
+        self._rng = rng
+        self._classes = {}
+        for label in map(int, np.unique(real.y)):
+            own = real.take(real.y == label)
+            folds = inner_folds(own, resemblance.FOLDS, rng)
+            self._classes[label] = resemblance.statistics(own.X, rng), folds
+
+    def by_class(self, rows: Signals, label: int) -> dict[int, float]:
+        """The rows' own class first; then, if they are unlike it, the likeliest others."""
+        table = resemblance.statistics(rows, self._rng)
+
+        def area(other: int) -> float:
+            return resemblance.real_or_synthetic_auroc(*self._classes[other], table)
+
+        def distance(other: int) -> float:
+            return float(np.linalg.norm(self._classes[other][0].mean(axis=0) - table.mean(axis=0)))
+
+        areas = {label: area(label)}
+        if areas[label] > WRONG_CLASS_AUROC:
+            others = sorted(self._classes.keys() - {label}, key=distance)[:OTHER_CLASSES_TRIED]
+            areas |= {other: found for other in others if np.isfinite(found := area(other))}
+        return areas
 
 
 def _few(cases: Cases, rng: np.random.Generator) -> Cases:
     """At most ROWS_PER_CLASS of each class."""
     order = rng.permutation(len(cases))
     kept = [order[cases.y[order] == c][:ROWS_PER_CLASS] for c in range(cases.n_classes)]
-    return cases.take(np.concatenate(kept))
+    return cases.take(np.sort(np.concatenate(kept)))
 
 
 def _of(cases: Cases, label: int) -> Signals:
     return cases.X[cases.y == label]
 
 
-def _scored(scorer: Callable[[Signals], Scores], cases: Cases) -> Scores:
+def _scored(scorer: Scorer, cases: Cases) -> Scores:
     return scorer(cases.X) if len(cases) else np.empty((0, cases.n_classes), np.float32)
 
 
@@ -122,8 +156,6 @@ def _fidelity(real: Signals, synthetic: Signals) -> dict[str, float]:
         if len(synthetic) > 1:
             measures["mmd"] = resemblance.mmd(within_real, within_synthetic, across)
             measures["spread_ratio"] = _spread_ratio(within_real, within_synthetic)
-    if min(len(real), len(synthetic)) >= resemblance.FOLDS:
-        measures["real_or_synthetic_auroc"] = resemblance.real_or_synthetic_auroc(real, synthetic)
     return measures
 
 
@@ -164,44 +196,18 @@ def _collapsed(real: Array, synthetic: Array) -> bool:
     return min(variety, _spread_ratio(within_real, within_synthetic)) < LEAST_VARIETY
 
 
-def _unrealistic_classes(real: Cases, synthetic: Cases, unseen: Cases) -> set[int]:
-    """Where most rows are unlike real rows of any class, in waveform, level or spectrum."""
-    found: set[int] = set()
-    for view in (waveforms, resemblance.levels, resemblance.spectra):
-        ours, others = view(real.X), view(unseen.X)
-        reaches = {
-            label: _reach(ours[real.y == label], others[unseen.y == label])
-            for label in np.unique(real.y)
-        }
-        known = [reach for reach in reaches.values() if reach is not None]
-        if not known:
-            continue
-        theirs, strays = view(synthetic.X), np.arange(len(synthetic))
-        for label, reach in reaches.items():
-            distances = nearest_distances(theirs[strays], ours[real.y == label])
-            strays = strays[distances > (reach or max(known))]
-        counts = np.bincount(synthetic.y[strays], minlength=real.n_classes)
-        found |= set(np.flatnonzero(2 * counts > synthetic.class_counts).tolist())
-    return found
-
-
-def _reach(real: Array, unseen: Array) -> float | None:
-    """A distance from a class's rows that real rows of the class seldom exceed."""
-    inner = gaps(self_distances(real))
-    samples = [inner[np.isfinite(inner)], nearest_distances(unseen, real)]
-    if sum(map(len, samples)) < ENOUGH:
-        return None
-    return max(LEAST_REACH, *(1.1 * float(np.quantile(s, 0.95)) for s in samples if len(s)))
-
-
-def _wrong_class(synthetic: Scores, held_out: Scores, label: int) -> bool:
-    """The classifier rejects most rows, and rates them well below real rows that it never saw.
+def _rejected(synthetic: Scores, real_sets: tuple[Scores, ...], label: int) -> bool:
+    """The classifier rejects most rows, and rates them well below each set of real rows.
 
     Rejection alone proves nothing, since a classifier may reject most real rows of a rare class.
     """
-    n, m = len(synthetic), len(held_out)
-    if m == 0 or _recall(synthetic, label) >= 0.5:
+    if not all(map(len, real_sets)) or _recall(synthetic, label) >= 0.5:
         return False
-    chance_error = np.sqrt((n + m + 1) / (12 * n * m))
-    area = auroc(held_out[:, label], synthetic[:, label])
-    return bool(area > max(WRONG_CLASS_AUROC, 0.5 + 2.33 * chance_error))
+
+    def rated_below(real: Scores) -> bool:
+        n, m = len(synthetic), len(real)
+        # What chance reaches once in a hundred times.
+        by_chance = 0.5 + 2.33 * np.sqrt((n + m + 1) / (12 * n * m))
+        return bool(auroc(real[:, label], synthetic[:, label]) > max(WRONG_CLASS_AUROC, by_chance))
+
+    return all(map(rated_below, real_sets))

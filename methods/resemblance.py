@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from augbench.methods.cases import Signals
+from augbench.methods.cases import Labels, Signals
 from augbench.methods.distances import pairwise_distances
-from augbench.methods.ranking import auroc
+from augbench.methods.merits import auroc
 
 Array = NDArray[Any]
 
@@ -16,6 +16,10 @@ BANDS = 8
 MOST_VALUES = 1024
 COVERAGE_NEIGHBOURS = 5
 FOLDS = 5
+# Noise on the statistics that tell real from synthetic, so that no tiny difference is decisive.
+BLUR = 0.03
+MOST_CORRELATED_CHANNELS = 12
+OUTLINE_VALUES = 16
 
 
 def waveforms(X: Signals) -> Array:
@@ -71,23 +75,38 @@ def distinct_rows(within: Array, tolerance: float) -> float:
     return float((1 / np.maximum((within <= tolerance).sum(axis=1), 1)).sum())
 
 
-def real_or_synthetic_auroc(real: Signals, synthetic: Signals) -> float:
-    """Of a cross-validated ridge classifier on levels and spectra. Each side needs FOLDS rows."""
-    X = np.concatenate([real, synthetic])
-    features = np.hstack([levels(X), spectra(X)]).astype(np.float64)
-    features = (features - features.mean(axis=0)) / (features.std(axis=0) + 1e-3)
+def statistics(X: Signals, rng: np.random.Generator) -> Array:
+    """Levels, spectra, a coarse outline and correlations between channels, blurred a little."""
+    centred = (X - X.mean(axis=2, keepdims=True))[:, :MOST_CORRELATED_CHANNELS]
+    centred /= np.linalg.norm(centred, axis=2, keepdims=True) + 1e-6
+    first, second = np.triu_indices(centred.shape[1], 1)
+    correlations = (centred @ centred.transpose(0, 2, 1))[:, first, second]
+    by_channel = np.hstack([levels(X), spectra(X)]) * np.sqrt(X.shape[1])
+    pieces = np.array_split(X, min(X.shape[2], max(1, OUTLINE_VALUES // X.shape[1])), axis=2)
+    table = np.hstack([by_channel, correlations, *(piece.mean(axis=2) for piece in pieces)])
+    return table + rng.normal(0, BLUR, table.shape)
+
+
+def real_or_synthetic_auroc(real: Array, real_folds: Labels, synthetic: Array) -> float:
+    """Of a cross-validated ridge classifier on `statistics`; NaN if there are too few rows."""
+    folds, real_folds = np.unique(real_folds, return_inverse=True)
+    if min(len(real), len(synthetic)) < FOLDS or len(folds) < 2:
+        return np.nan
+    features = np.concatenate([real, synthetic])
+    centre = synthetic.mean(axis=0)
+    features = (features - centre) / features.std(axis=0)
     # Magnitudes let a linear classifier see a difference in spread.
     features = np.hstack([features, np.abs(features)])
-    is_real = np.arange(len(X)) < len(real)
-    fold_of, gram = np.arange(len(X)) % FOLDS, features @ features.T
-    areas = []
-    for fold in range(FOLDS):
+    is_real = np.arange(len(features)) < len(real)
+    fold_of = np.append(real_folds, np.arange(len(synthetic)) % len(folds))
+    gram, areas = features @ features.T, []
+    for fold in range(len(folds)):
         test, train = fold_of == fold, fold_of != fold
         # The constant stands for an intercept.
         system = gram[train][:, train] + 1e4 + features.shape[1] * np.eye(train.sum())
         scores = gram[test][:, train] @ np.linalg.solve(system, is_real[train].astype(float))
         areas.append(auroc(scores[is_real[test]], scores[~is_real[test]]))
-    return float(np.mean(areas))
+    return float(np.average(areas, weights=np.bincount(real_folds)))
 
 
 def self_distances(rows: Array) -> Array:

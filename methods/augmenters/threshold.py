@@ -7,10 +7,12 @@ from pydantic import Field
 from augbench.methods.cases import Cases, Labels, Scores
 from augbench.methods.classifier import Learner, Scorer
 from augbench.methods.inner_folds import inner_folds
+from augbench.methods.merits import balanced_accuracy, macro_f1
 from augbench.methods.method import Adjustment
 
 Metric = Literal["macro_f1", "balanced_accuracy"]
 
+METRICS = {"macro_f1": macro_f1, "balanced_accuracy": balanced_accuracy}
 CANDIDATES = 64
 PASSES = 2
 
@@ -52,7 +54,7 @@ def best_offsets(scores: Scores, y: Labels, metric: Metric) -> NDArray[np.float3
         rivals[:, label] = -np.inf
         needed, otherwise = rivals.max(axis=1) - scores[:, label], rivals.argmax(axis=1)
         shifts = _candidates(needed, y == label)
-        merits = [_merit(y, np.where(s > needed, label, otherwise), metric) for s in shifts]
+        merits = [METRICS[metric](y, np.where(s > needed, label, otherwise)) for s in shifts]
         offsets[label] = shifts[np.argmax(merits)]
     return offsets
 
@@ -65,11 +67,3 @@ def _candidates(needed: NDArray[np.float32], own: NDArray[np.bool_]) -> NDArray[
     places = places[:: max(1, len(places) // CANDIDATES)]
     shifts = np.append(0, (levels[places] + levels[places + 1]) / 2)
     return shifts[np.argsort(np.abs(shifts), kind="stable")]
-
-
-def _merit(y: Labels, predicted: Labels, metric: Metric) -> float:
-    actual = np.bincount(y)
-    hits = np.bincount(y[y == predicted], minlength=len(actual))
-    called = np.bincount(predicted, minlength=len(actual))[: len(actual)]
-    out_of = (actual + called) / 2 if metric == "macro_f1" else actual
-    return round(float((hits[actual > 0] / out_of[actual > 0]).mean()), 12)

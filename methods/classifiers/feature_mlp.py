@@ -12,8 +12,8 @@ from augbench.methods.cases import Cases, Labels, Scores, Signals
 from augbench.methods.classifier import Classifier, Learner, Scorer
 from augbench.methods.inner_folds import inner_folds
 from augbench.methods.memo import ArrayMemo
+from augbench.methods.merits import auroc, balanced_accuracy
 from augbench.methods.plugin import MethodError
-from augbench.methods.ranking import auroc
 from augbench.methods.summaries import summaries
 
 Floats = NDArray[np.float32]
@@ -173,6 +173,6 @@ class GridLearner(Learner):
 
 def _merit(scores: Scores, y: Labels) -> tuple[float, float]:
     """AUROC, one class against the rest; then, since small sets often tie, mean recall."""
-    classes, predicted = np.unique(y), scores.argmax(axis=1)
+    classes = np.unique(y)
     areas = [auroc(scores[y == c, c], scores[y != c, c]) for c in classes if len(classes) > 1]
-    return round(sum(areas), 9), sum(float((predicted[y == c] == c).mean()) for c in classes)
+    return round(sum(areas), 9), balanced_accuracy(y, scores.argmax(axis=1))

@@ -9,15 +9,17 @@ from scipy import linalg
 from scipy.linalg import blas, lapack
 
 from augbench.methods.inner_folds import contiguous_blocks
+from augbench.methods.merits import macro_f1
 
 Array = NDArray[Any]
 
 # Penalties per feature, for features of unit variance.
-PENALTIES = (0.001, 0.01, 0.1, 1.0, 10.0)
+PENALTIES = (0.001, 0.01, 0.1, 1.0)
 # The penalty is chosen on at most this many rows, since the choice costs their cube.
 MOST_TUNING_ROWS = 2500
 # Gram matrices are float32. A penalty of this share of the trace outweighs their round-off.
 ROUND_OFF = 1e-7
+HALF_TRUSTED_ROWS = 20
 CHUNK = 4096
 
 
@@ -34,22 +36,28 @@ class Ridge:
 
     @cached_property
     def penalty(self) -> float:
-        """Walks from the middle of the grid while the error on left-out groups falls."""
+        """Walks from the middle of the grid while the error on left-out groups falls.
+
+        The error is squared error plus lost macro-F1. The first alone favours a penalty that never
+        calls a rare class, which would handicap the baseline. The second is noisy, so it counts
+        for less the fewer rows the rarest class has.
+        """
         total, width = self.features.shape
         if total < 3:
             return PENALTIES[len(PENALTIES) // 2] * width
         rows = np.linspace(0, total - 1, min(total, MOST_TUNING_ROWS)).round().astype(np.int64)
         gram = self._row_gram if len(rows) == total else _row_gram(self.features[rows])
-        groups = self.groups[rows]
+        targets, groups = self.targets[rows], self.groups[rows]
         if len(np.unique(groups)) == 1:
             groups = contiguous_blocks(len(rows), 5)
+        sizes = targets.sum(axis=0)
+        trust = 1 / (1 + HALF_TRUSTED_ROWS / sizes[sizes > 0].min())
 
         @cache
         def error(place: int) -> float:
-            residuals = left_out_residuals(
-                gram, self.targets[rows], groups, PENALTIES[place] * width
-            )
-            return float(np.square(residuals).sum())
+            residuals = left_out_residuals(gram, targets, groups, PENALTIES[place] * width)
+            f1 = macro_f1(targets.argmax(axis=1), (targets - residuals).argmax(axis=1))
+            return float(np.square(residuals).sum(axis=1).mean()) / 2 + trust * (1 - f1)
 
         best = len(PENALTIES) // 2
         for direction in (1, -1):

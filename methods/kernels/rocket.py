@@ -20,6 +20,8 @@ KERNELS = len(HEAVY_TAPS)
 MOST_DILATIONS = 32
 # Rows are convolved side by side, which keeps the vector units full however short the series.
 LANES = 64
+# Steps convolved at a time, so that a kernel's output stays in the fastest cache.
+SPAN = 64
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -95,9 +97,9 @@ def _positive_shares(
     features = np.empty((cases, len(biases)), np.float32)
     # A channel is flat, step by step and lane by lane, so that a tap is a shifted slice.
     block = np.zeros((channels, (steps + 2 * margin) * LANES), np.float32)
-    thirds = np.empty((channels, steps * LANES), np.float32)
-    output = np.empty(steps * LANES, np.float32)
-    shares = np.empty((len(biases), LANES), np.float32)
+    thirds = np.empty((channels, SPAN * LANES), np.float32)
+    output = np.empty(SPAN * LANES, np.float32)
+    above = np.empty((KERNELS * counts.max(), LANES), np.float32)
     for first in range(0, cases, LANES):
         lanes = min(LANES, cases - first)
         for lane in range(lanes):
@@ -106,27 +108,35 @@ def _positive_shares(
                     block[channel, (margin + t) * LANES + lane] = X[first + lane, channel, t]
         feature = 0
         for index in range(len(dilations)):
-            reach, gap = 4 * dilations[index], dilations[index] * LANES
-            origin = (margin - reach) * LANES
-            for channel in range(channels):
-                _third_of_taps(block[channel, origin:], gap, thirds[channel])
-            for kernel in range(KERNELS):
-                # Every other kernel leaves out the steps at which it overhangs the series.
-                skip = reach * LANES if (index + kernel) % 2 else 0
-                used = output[: steps * LANES - 2 * skip]
-                used[:] = 0
+            reach, gap, count = 4 * dilations[index], dilations[index] * LANES, counts[index]
+            above[: KERNELS * count] = 0
+            for start in range(0, steps, SPAN):
+                stop = min(start + SPAN, steps)
                 for channel in range(channels):
-                    if reads[index, kernel, channel]:
-                        signal = block[channel, origin + skip :]
-                        _add_output(signal, thirds[channel, skip:], kernel, gap, used)
-                for _ in range(counts[index]):
-                    _share_above(used, biases[feature] / np.float32(3), shares[feature])
-                    feature += 1
-        for tile in range(0, len(biases), KERNELS):
-            for lane in range(lanes):
-                target = features[first + lane, tile:]
-                for offset in range(KERNELS):
-                    target[offset] = shares[tile + offset, lane]
+                    signal = block[channel, (margin - reach + start) * LANES :]
+                    _third_of_taps(signal, gap, thirds[channel, : (stop - start) * LANES])
+                for kernel in range(KERNELS):
+                    # Every other kernel leaves out the steps at which it overhangs the series.
+                    skip = reach if (index + kernel) % 2 else 0
+                    low, high = max(start, skip), min(stop, steps - skip)
+                    if low >= high:
+                        continue
+                    used = output[: (high - low) * LANES]
+                    used[:] = 0
+                    for channel in range(channels):
+                        if reads[index, kernel, channel]:
+                            signal = block[channel, (margin - reach + low) * LANES :]
+                            third = thirds[channel, (low - start) * LANES :]
+                            _add_output(signal, third, kernel, gap, used)
+                    for place in range(kernel * count, (kernel + 1) * count):
+                        _count_above(used, biases[feature + place] / np.float32(3), above[place])
+            for kernel in range(KERNELS):
+                each = np.float32(1 / (steps - (2 * reach if (index + kernel) % 2 else 0)))
+                for lane in range(lanes):
+                    target = features[first + lane, feature + kernel * count :]
+                    for place in range(count):
+                        target[place] = above[kernel * count + place, lane] * each
+            feature += KERNELS * count
     return features
 
 
@@ -152,15 +162,14 @@ def _add_output(signal: Floats, third: Floats, kernel: int, gap: int, out: Float
 
 
 @njit(cache=True)
-def _share_above(output: Floats, bias: np.float32, shares: Floats) -> None:
+def _count_above(output: Floats, bias: np.float32, counts: Floats) -> None:
     steps = len(output) // LANES
     one, zero = np.float32(1), np.float32(0)
-    shares[:] = 0
     # Four steps at a time, which spares most of the loads and stores of the counts.
     for t in range(0, steps - 3, 4):
         at = output[t * LANES :]
-        for lane in range(len(shares)):
-            shares[lane] += (
+        for lane in range(len(counts)):
+            counts[lane] += (
                 (one if at[lane] > bias else zero)
                 + (one if at[lane + LANES] > bias else zero)
                 + (one if at[lane + 2 * LANES] > bias else zero)
@@ -168,8 +177,5 @@ def _share_above(output: Floats, bias: np.float32, shares: Floats) -> None:
             )
     for t in range(steps - steps % 4, steps):
         at = output[t * LANES :]
-        for lane in range(len(shares)):
-            shares[lane] += one if at[lane] > bias else zero
-    each = one / np.float32(steps)
-    for lane in range(len(shares)):
-        shares[lane] *= each
+        for lane in range(len(counts)):
+            counts[lane] += one if at[lane] > bias else zero
