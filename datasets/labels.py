@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import repeat
 
 import numpy as np
 
@@ -27,7 +29,8 @@ class Encoding:
 def tidy(label: object) -> str:
     """The label without stray spaces, and a number in its shortest form: 2.0e+00 is 2."""
     text = label.decode(errors="replace") if isinstance(label, bytes) else str(label)
-    text = " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").split())
+    text = re.sub(r"\x1b\[[\d;]*m|[\0\ufeff\u200b]", "", text)  # unseen, and so never meant
+    text = " ".join(unicodedata.normalize("NFC", text).replace("−", "-").split())
     if _NUMBER.fullmatch(text):
         number = Decimal(text.replace(",", "."))
         return str(int(number)) if number == int(number) else f"{number.normalize():f}"
@@ -36,13 +39,16 @@ def tidy(label: object) -> str:
 
 def key(label: object) -> str:
     """Equal for labels that differ only in case, spacing or a final full stop."""
-    return tidy(label).casefold().removesuffix(".")
+    return tidy(unicodedata.normalize("NFKC", tidy(label))).casefold().removesuffix(".")
 
 
-def encode(spellings: Iterable[object]) -> Encoding:
-    """Classes in natural order, each named by the first of its spellings."""
+def encode(spellings: Iterable[object], counts: Iterable[int] | None = None) -> Encoding:
+    """Classes in natural order, each named by the commonest of its spellings."""
     texts = ["" if spelling is None else str(spelling) for spelling in map(_decoded, spellings)]
-    keys = {text: key(text) for text in dict.fromkeys(texts)}
+    uses: Counter[str] = Counter()
+    for text, count in zip(texts, repeat(1) if counts is None else counts, strict=False):
+        uses[text] += count
+    keys = {text: key(text) for text, _ in uses.most_common()}
     forms: dict[str, dict[str, None]] = {}
     for text, its_key in keys.items():
         if its_key not in _BLANKS:

@@ -23,10 +23,10 @@ def units(dataset: Dataset, folds: int = 5, phase: float = 0.0) -> Indices:
     return np.arange(len(dataset.y))
 
 
-def units_per_class(unit: Indices, y: Indices) -> Indices:
-    """How many different units hold each class."""
-    n_classes = int(y.max()) + 1
-    return np.bincount(np.unique(unit * n_classes + y) % n_classes, minlength=n_classes)
+def distinct_per(owner: Indices, member: Indices) -> Indices:
+    """For each owner, how many different members it has: the units of a class, say."""
+    owners = int(owner.max()) + 1
+    return np.bincount(np.unique(member * owners + owner) % owners, minlength=owners)
 
 
 def deal(unit: Indices, y: Indices, folds: int, rng: np.random.Generator) -> Indices:

@@ -7,7 +7,7 @@ import numpy as np
 
 from augbench.datasets.dataset import Dataset, Indices
 from augbench.datasets.errors import DataError, counted, suggestion
-from augbench.datasets.partition import deal, has_groups, purge, units, units_per_class
+from augbench.datasets.partition import deal, distinct_per, has_groups, purge, units
 
 Kind = Literal["cv", "grouped", "blocked", "official", "resample", "shuffled", "labelled"]
 
@@ -173,8 +173,9 @@ def _cross_validation(
 
 def _fold_count(unit: Indices, y: Indices, asked: int | None) -> int:
     """Unless told otherwise, no more folds than can each be tested on two classes."""
-    spread = np.sort(units_per_class(unit, y))
-    wanted = asked or int(np.clip(spread[-2:][0], 2, DEFAULT_FOLDS))
+    spread = np.sort(distinct_per(y, unit))
+    mixed = (distinct_per(unit, y) > 1).sum()
+    wanted = asked or int(np.clip(max(spread[-2:][0], mixed), 2, DEFAULT_FOLDS))
     return min(wanted, int(unit.max()) + 1)
 
 

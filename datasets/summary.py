@@ -1,10 +1,11 @@
 """What was understood of a dataset, and whether it is enough to test anything."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from augbench.datasets.dataset import Dataset, Indices
 from augbench.datasets.errors import counted, listing
-from augbench.datasets.partition import has_groups, units, units_per_class
+from augbench.datasets.partition import distinct_per, has_groups, units
 from augbench.datasets.splits import Split
 
 _THIN = 5  # fewer independent examples than this leave some folds without the class
@@ -20,8 +21,8 @@ def too_little_to_test(dataset: Dataset, split: Split | None) -> str | None:
     if split is None or split.kind in ("cv", "grouped", "blocked"):
         spread = _independent(dataset)
         if (spread >= 2).sum() < 2:
-            lone = listing(dataset.classes[label] for label in np.flatnonzero(spread == 1))
-            finer = ", or name a finer --group" if has_groups(dataset) else ""
+            lone = _quoted(dataset, spread == 1)
+            finer = ", or give another --group" if has_groups(dataset) else ""
             return (
                 f"{dataset.name} has a single {noun} of {lone}, which cannot be both trained and"
                 f" tested on. Record at least 2 of each class, better {_THIN}{finer}."
@@ -73,26 +74,29 @@ def _unit_noun(dataset: Dataset) -> str:
 
 def _independent(dataset: Dataset) -> Indices:
     """For each class, into how many parts a sound split can divide it."""
-    return units_per_class(units(dataset), dataset.y)
+    return distinct_per(dataset.y, units(dataset))
+
+
+def _quoted(dataset: Dataset, chosen: NDArray[np.bool_]) -> str:
+    return listing(repr(dataset.classes[label]) for label in np.flatnonzero(chosen))
 
 
 def _cautions(dataset: Dataset, split: Split | None) -> list[str]:
     cautions = []
     spread, noun = _independent(dataset), _unit_noun(dataset)
-    if lone := [dataset.classes[label] for label in np.flatnonzero(spread == 1)]:
-        cautions.append(f"a single {noun} of {listing(lone)}: never trained on when it is tested.")
-    if thin := [
-        dataset.classes[label] for label in np.flatnonzero((spread > 1) & (spread < _THIN))
-    ]:
+    if lone := _quoted(dataset, spread == 1):
+        cautions.append(f"a single {noun} has {lone}, so it is never trained on when it is tested.")
+    is_event = np.arange(len(spread)) != dataset.background
+    if thin := _quoted(dataset, (spread > 1) & (spread < _THIN) & is_event):
         cautions.append(
-            f"fewer than {counted(_THIN, noun)} of {listing(thin)}: only a large gain can show."
+            f"fewer than {counted(_THIN, noun)} have {thin}: only a large gain can show."
         )
     if split is not None and split.kind in ("shuffled", "labelled"):
         cautions.append("this protocol lets test rows into training, so its scores are too high.")
     return cautions
 
 
-def _events(dataset: Dataset, rows: np.ndarray) -> int:
+def _events(dataset: Dataset, rows: NDArray[np.bool_]) -> int:
     assert dataset.windows is not None
     return int((np.unique(dataset.windows.event[rows]) >= 0).sum())
 

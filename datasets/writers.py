@@ -21,12 +21,14 @@ Signals = NDArray[np.float32]
 Facts = dict[str, NDArray[Any]]
 
 
-def check_output(path: Path) -> None:
+def check_destination(path: Path) -> None:
     """Raise now what `write_augmented` would raise after the work is done."""
     if path.suffix.lower() not in _WRITERS:
         raise DataError(f"--out must end in .npz, .ts or .csv, not {path.name!r}.")
     if path.is_dir():
         raise DataError(f"--out {path} is a folder.")
+    if not path.parent.is_dir():
+        raise DataError(f"--out {path}: there is no folder {path.parent}.")
 
 
 def write_augmented(
@@ -34,11 +36,11 @@ def write_augmented(
 ) -> None:
     """`y` holds positions in `dataset.classes`.
 
-    If the real rows are the dataset's own, in order, their groups and places in the stream are
-    saved too, so that the file splits as its source does.
+    If the real rows are the dataset's own, or its official training rows, in order, their groups
+    and places in the stream are saved too, so that the file splits as its source does.
     """
     path = Path(path)
-    check_output(path)
+    check_destination(path)
     X, synthetic = np.asarray(X, np.float32), np.asarray(synthetic, bool)
     try:
         with replacing(path) as draft:
@@ -49,15 +51,18 @@ def write_augmented(
 
 def _facts(dataset: Dataset, y: Indices, synthetic: NDArray[np.bool_]) -> Facts:
     facts: Facts = {"synthetic": synthetic}
-    if not np.array_equal(y[~synthetic], dataset.y):
+    rows = np.ones(len(dataset.y), bool)
+    own: dict[str, Any] = {"groups": dataset.groups, "official_test": dataset.official_test}
+    if dataset.official_test is not None and (~synthetic).sum() < len(rows):
+        rows = ~own.pop("official_test")
+    if not np.array_equal(y[~synthetic], dataset.y[rows]):
         return facts
-    own = {"groups": dataset.groups, "official_test": dataset.official_test}
     if windows := dataset.windows:
         own |= {"recording": windows.recording, "start": windows.start, "event": windows.event}
     for fact, values in own.items():
         if values is not None:
             facts[fact] = np.full(len(y), 0 if values.dtype == bool else -1, values.dtype)
-            facts[fact][~synthetic] = values
+            facts[fact][~synthetic] = values[rows]
     return facts
 
 

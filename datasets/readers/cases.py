@@ -23,7 +23,7 @@ class RawCases:
     """Cases as a file holds them: any lengths, with holes, and labels in any spelling."""
 
     series: Sequence[Case] | NDArray[Any]
-    labels: Sequence[object] | NDArray[Any]
+    labels: Sequence[Any] | NDArray[Any]
     channels: tuple[str, ...] | None = None
     facts: Mapping[str, Any] = field(default_factory=dict)  # by a name in FACTS, one per case
 
@@ -43,9 +43,12 @@ def to_dataset(raw: RawCases, name: str, origin: str, steps: int | None = None) 
 
     # Synthetic rows are dropped here, so that nothing further on can score them.
     real = np.flatnonzero(~facts.pop("synthetic", np.zeros(len(raw.series))).astype(bool))
-    encoding = labels.encode(raw.labels[index] for index in real)
-    if len(encoding.names) > MAX_CLASSES:
-        raise DataError(f"{origin} has {len(encoding.names):,} different labels: too many classes.")
+    encoding = labels.encode(raw.labels[index] for index in real.tolist())
+    if len(encoding.names) > min(MAX_CLASSES, max(50, 0.75 * len(real))):
+        raise DataError(
+            f"{origin} has {len(encoding.names):,} different labels, too many for classes. If its"
+            " rows are moments of a stream, name the label's column with --label."
+        )
     labelled = encoding.codes != labels.UNLABELLED
     keep = real[labelled]
     if not len(keep):

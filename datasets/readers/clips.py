@@ -69,20 +69,25 @@ def read_rows(table: Table, roles: Roles, name: str) -> Dataset:
 
 
 def is_augmented(table: Table) -> bool:
-    return [column.name.casefold() for column in table.columns[:4]] == list(CASE_COLUMNS)
+    return all(map(table.get, CASE_COLUMNS))
 
 
 def read_augmented(table: Table, name: str) -> Dataset:
     """A row for each step of each case."""
-    columns = [column.name for column in table.columns[len(CASE_COLUMNS) :]]
-    facts = ["synthetic", *(column for column in columns if column in FACTS)]
-    channels = tuple(column for column in columns if column not in FACTS)
+    facts = [fact for fact in FACTS if table.get(fact)]
+    reserved = [table[name] for name in (*CASE_COLUMNS, *facts)]
+    channels = tuple(
+        column.name for column in table.columns if column not in reserved and column.is_numeric
+    )
     case = table["case"].numbers()
     order = np.lexsort((table["step"].numbers(), case))
     starts = label_runs(case[order])[0]
     raw = RawCases(
         series=[rows.T for rows in np.split(channel_values(table, channels)[order], starts[1:])],
-        labels=[unguarded(str(label)) for label in _cells(table, "label")[order[starts]]],
+        labels=[
+            label if label is None else unguarded(str(label))
+            for label in _cells(table, "label")[order[starts]]
+        ],
         channels=tuple(map(unguarded, channels)),
         facts={fact: table[fact].numbers()[order[starts]] for fact in facts},
     )

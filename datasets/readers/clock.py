@@ -35,6 +35,7 @@ _UNIT_WORDS = {
     "microseconds": ("us", "μs", "usec", "micros", "microsecond", "microseconds"),
     "nanoseconds": ("ns", "nsec", "nanos", "nanosecond", "nanoseconds"),
 }
+_SERIAL = "days, as a spreadsheet counts them"
 _EPOCH = datetime(1970, 1, 1)
 YEAR_2000, YEAR_2100 = 946_684_800, 4_102_444_800
 
@@ -47,7 +48,7 @@ class Times:
 
     @property
     def scale(self) -> float:
-        return _UNITS[self.unit or "seconds"]
+        return _scale(self.unit)
 
 
 def is_clock(column: Column) -> bool:
@@ -63,7 +64,7 @@ def read_times(column: Column) -> Times:
     if column.is_numeric:
         values = column.numbers()
         unit = _unit(column.name, values)
-        return Times(values * _UNITS[unit], unit)
+        return Times(values * _scale(unit), unit)
     dates = _Dates(column.pieces)
 
     def convert(piece: pd.Series) -> Numbers:
@@ -80,6 +81,10 @@ def read_times(column: Column) -> Times:
     return Times(column.joined(convert), None, dates.zone)
 
 
+def _scale(unit: str | None) -> float:
+    return 86_400 if unit == _SERIAL else _UNITS[unit or "seconds"]
+
+
 def _unit(name: str, values: Numbers) -> str:
     """From the name, else from the size of a date since 1970, else from the step."""
     for unit, spellings in _UNIT_WORDS.items():
@@ -90,6 +95,8 @@ def _unit(name: str, values: Numbers) -> str:
     if not (steps > 0).any():
         return "seconds"
     step = np.median(steps[steps > 0])
+    if 25_569 < known[0] < 73_051 and step < 5e-5:
+        return _SERIAL
     for unit, scale in _UNITS.items():
         # Nanoseconds since boot can be as large as a date in a coarser unit, but step faster.
         if YEAR_2000 < known[0] * scale < YEAR_2100 and step * scale < 3600.5:

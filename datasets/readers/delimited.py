@@ -129,9 +129,15 @@ def _sniff(path: Path) -> _Dialect:
     width = Counter(len(rows[index]) for index in body[::-1]).most_common(1)[0][0]
     usual = max(1, np.median([len(values[index]) for index in body if len(rows[index]) == width]))
     first = next(i for i in body if 2 * len(rows[i]) > width and 2 * len(values[i]) > usual)
+    header: list[str] | None
     if _counts_up(rows[first]) and len(rows) > first + 1:
-        first += 1
-    header = _header(rows[:first], width, delimiter)
+        first, header = first + 1, rows[first]
+    else:
+        wordy = [rows[index] if 2 * len(values[index]) < usual else [] for index in range(first)]
+        above, header = _header(wordy, width, delimiter)
+        # A first row with cells missing is data all the same.
+        late = (i for i in body if above < i < first and not _are_units(rows[i]))
+        first = next((i for i in late if header or len(rows[i]) == width), first)
     data = rows[first:]
     return _Dialect(
         encoding="utf-8-sig" if encoding in ("ascii", "utf_8") else encoding,
@@ -146,9 +152,12 @@ def _sniff(path: Path) -> _Dialect:
 
 @lru_cache(maxsize=64)
 def _delimiter(sample: str) -> str:
-    # A semicolon or tab on every line outranks the comma, which is then a decimal mark.
+    # A semicolon or tab on every line outranks the comma, which is then a decimal mark. The
+    # comma outranks the space, unless every value is a number with a decimal comma.
     lines = sample.split("\n")
     sure = [mark for mark in "\t;" if all(mark in line for line in lines)]
+    if not sure and not re.match(r"1(,1)?( 1(,1)?)+( \w+)?$", lines[-1]):
+        sure = [mark for mark in ",|" if all(mark in line for line in lines)]
     try:
         dialect = clevercsv.Sniffer().sniff(sample, delimiters=sure or list(",;\t| "))
     except clevercsv.Error:
@@ -162,22 +171,26 @@ def _counts_up(row: list[str]) -> bool:
     return len(numbers) > 2 and numbers == [str(count) for count in range(len(numbers))]
 
 
-def _header(rows: list[list[str]], width: int, delimiter: str) -> list[str] | None:
-    """The fullest row above the data that is not a row of units; the lowest, if several are."""
+def _are_units(cells: list[str]) -> bool:
+    named = [cell.strip().casefold() for cell in cells if cell.strip()]
+    return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in named) >= len(named)
+
+
+def _header(rows: list[list[str]], width: int, delimiter: str) -> tuple[int, list[str] | None]:
+    """The fullest row that is not a row of units, and its position. Of equals, the lowest."""
     best: list[str] = []
-    most = 0
-    for row in rows:
+    position, most = -1, 0
+    for index, row in enumerate(rows):
         cells = [cell.strip() for cell in row]
         if cells and cells[0].startswith("#") and (cells[0] != "#" or delimiter == " "):
             cells = [cells[0].lstrip("# "), *cells[1:]][cells[0] == "#" :]
-        named = [cell for cell in cells if cell]
-        units = sum(bool(_UNIT.fullmatch(cell.casefold())) for cell in named)
-        fits = len(cells) == width if delimiter == " " else 2 * len(named) > width - 1
-        if fits and len(named) >= most and not (best and 2 * units >= len(named)):
-            best, most = cells, len(named)
-    while best and not best[-1] and len(best) > most:
+        named = sum(map(bool, cells))
+        fits = len(cells) == width if delimiter == " " else 2 * named >= width
+        if fits and named >= most and not (best and _are_units(cells)):
+            position, best, most = index, cells, named
+    while best and not best[-1]:
         best.pop()
-    return best or None
+    return position, best or None
 
 
 def _decimal(cells: list[str], delimiter: str) -> str:

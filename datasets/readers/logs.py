@@ -47,7 +47,10 @@ def categories(columns: list[Column], limit: int | None = None) -> Categories:
                 f"{column.origin}, column {column.name}: {len(spellings):,} different values are"
                 " too many for classes. Is it the right --label?"
             )
-    encoding = labels.encode(spelling for _, spellings in own for spelling in spellings)
+    encoding = labels.encode(
+        (spelling for _, spellings in own for spelling in spellings),
+        np.concatenate([np.bincount(rows) for rows, _ in own]),
+    )
     ends = np.cumsum([len(spellings) for _, spellings in own])
     codings = np.split(encoding.codes.astype(np.int32), ends[:-1])
     codes = [coding[rows] for coding, (rows, _) in zip(codings, own, strict=True)]

@@ -38,7 +38,11 @@ def read_memory(data: Any, y: Any, groups: Any, reading: Reading, name: str) -> 
                 raise DataError(f"{name}: a stream needs one frame, and a {role} for each row.")
             own = frames[0].rename(columns=lambda c: str(c + 1) if isinstance(c, int) else c)
             frames = [own.assign(**{f"given {role}": np.asarray(values)})]
-            reading = replace(reading, **{role: f"given {role}"})
+    reading = replace(
+        reading,
+        label=reading.label if y is None else "given label",
+        group=reading.group if groups is None else "given group",
+    )
     origins = [name] if len(frames) == 1 else [f"{name}[{index}]" for index in range(len(frames))]
     tables = [from_frame(frame, origin) for frame, origin in zip(frames, origins, strict=True)]
     intervals = None

@@ -9,12 +9,13 @@ import numpy as np
 from augbench.datasets.errors import DataError, listing, suggestion
 from augbench.datasets.readers import names
 from augbench.datasets.readers.clock import is_clock, read_times
-from augbench.datasets.readers.table import Column, Table, name_key, words
+from augbench.datasets.readers.table import Column, Numbers, Table, name_key, words
 from augbench.datasets.reading import Reading
 
 GROUPS_BY_PATH = ("file", "folder", "prefix", "none")
 _FEW_VALUES = 20
 _SAMPLE = 5000
+_CREEP = 5e-4  # degrees: about 50 m, more than a vehicle covers between two rows
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ def assign_roles(tables: Sequence[Table], reading: Reading, needs_label: bool) -
     """Choices hold for all the tables. Names and numbers are those of the longest."""
     main = max(tables, key=len)
     label = resolve(main, reading.label, "--label") if reading.label else None
-    time = resolve(main, reading.time, "--time") if reading.time else None
+    time = (
+        resolve(main, str(reading.time), "--time") if reading.time not in (None, "none") else None
+    )
     group = None
     if reading.group and (main.get(reading.group) or reading.group not in GROUPS_BY_PATH):
         group = resolve(main, reading.group, "--group")
@@ -45,7 +48,7 @@ def assign_roles(tables: Sequence[Table], reading: Reading, needs_label: bool) -
         label = _find_label(main, free)
     free = [column for column in free if column.name != label]
     shared = [column for column in free if all(table.get(column.name) for table in tables)]
-    time = time or _find_time(shared)
+    time = time if reading.time else _find_time(shared)
     trips = _find_trips([column for column in shared if column.name != time])
 
     left_out = defaultdict(list)
@@ -115,34 +118,33 @@ def _has_few_values(column: Column) -> bool:
 
 def _find_time(columns: list[Column]) -> str | None:
     """Of the columns that tell the time, the one that ticks most often."""
-    ticking = {}
+    ticking, unreadable = {}, []
     for column in columns:
         head, named = column.part(_SAMPLE), names.is_time(column.name)
-        unknown = not names.why_no_channel(column.name) and not names.is_sensor(column.name)
-        if not (is_clock(head) or (head.is_numeric and (named or unknown))):
-            continue
-        try:
+        if not head.is_numeric and not is_clock(head):
+            unreadable += [head] if named and head.sample.nunique() > _FEW_VALUES else []
+        elif not head.is_numeric or (named and len(column.name) > 1):
             seconds = read_times(head).seconds
-        except DataError:
-            if not named and head.is_numeric:
-                continue
-            raise
-        steps = np.diff(seconds[np.isfinite(seconds)])
-        forward, back = (steps > 0).sum(), (steps < 0).sum()
-        if not head.is_numeric or (named and len(column.name) > 1):
-            is_time = forward + back > 0
-        else:  # by its values alone: it rises in even steps, and is no row number
-            rises = forward > 20 * back and forward > len(steps) / 100
-            counts = not named and (steps == 1).mean() > 0.99
-            is_time = (
-                rises
-                and not counts
-                and np.ptp(np.percentile(steps[steps > 0], [25, 75]))
-                <= (np.median(steps[steps > 0]) if np.median(steps[steps > 0]) >= 1e-4 else -1)
-            )
-        if is_time:
-            ticking[column.name] = (round((forward + back) / len(steps), 1), named)
+            if (steps := np.diff(seconds[np.isfinite(seconds)])).any():
+                ticking[column.name] = (round((steps != 0).mean(), 1), True)
+        elif named or not (names.why_no_channel(column.name) or names.is_sensor(column.name)):
+            values = head.numbers(strict=False)
+            steps = np.diff(values[np.isfinite(values)])
+            if _rises_evenly(steps) and (named or (steps != 1).mean() > 0.01):  # no row number
+                ticking[column.name] = (round((steps != 0).mean(), 1), named)
+    if unreadable and not ticking:
+        cells = unreadable[0].sample
+        problem = f"{str(cells.iloc[0])[:40]!r} is not a time. To do without, give --time none."
+        raise unreadable[0].fault(cells.index[0], problem)
     return max(ticking, key=ticking.__getitem__, default=None)
+
+
+def _rises_evenly(steps: Numbers) -> bool:
+    rises = steps[steps > 0]
+    if len(rises) <= max(20 * (steps < 0).sum(), len(steps) / 100):
+        return False
+    low, usual, high = np.percentile(rises, [25, 50, 75])
+    return bool(high - low <= usual and usual >= _CREEP / 2)
 
 
 def _find_trips(columns: list[Column]) -> tuple[str, ...]:
@@ -174,42 +176,38 @@ def _why_left_out(name: str, tables: Sequence[Table]) -> str | None:
     if 2 * sum(column.is_numeric for column in filled) <= len(filled):
         return "time" if is_clock(filled[0]) else "text"
 
-    # A column with no telling name may still be a clock, a position or a label.
-    tally: Counter[str] = Counter()
+    return _why_by_values(columns, names.is_sensor(name))
+
+
+def _why_by_values(columns: list[Column], is_sensor: bool) -> str | None:
+    """A column with no telling name may still be a clock, a position or a label."""
+    rows = known = whole = up = down = creeping = 0
     levels: set[float] = set()
     for column in columns:
         values = column.numbers(strict=False)
-        known = values[np.isfinite(values)]
-        steps = np.diff(known)
-        tally.update(
-            rows=len(values),
-            known=len(known),
-            up=int((steps > 0).sum()),
-            down=int((steps < 0).sum()),
-            creeping=int(
-                ((steps != 0) & (np.abs(steps) < 1e-3 * np.minimum(1, np.abs(known[1:]) / 5))).sum()
-            ),
-            whole=int((known == np.rint(known)).sum()),
-        )
+        rows += len(values)
+        values = values[np.isfinite(values)]
+        known += len(values)
+        steps = np.diff(values)
+        up, down = up + int((steps > 0).sum()), down + int((steps < 0).sum())
+        if not is_sensor:
+            whole += int((values == np.rint(values)).sum())
+            degrees = (np.abs(values[1:]) > 0.5) & (np.abs(values[1:]) <= 180)
+            creeping += int((degrees & (steps != 0) & (np.abs(steps) < _CREEP)).sum())
         if len(levels) <= _FEW_VALUES:
-            levels.update(np.unique(known[:: 1 + len(known) // _SAMPLE])[: _FEW_VALUES + 1])
-    changes = tally["up"] + tally["down"]
-    if 2 * tally["known"] < tally["rows"]:
+            levels.update(np.unique(values[:: 1 + len(values) // _SAMPLE])[: _FEW_VALUES + 1])
+
+    changes = up + down
+    if 2 * known < rows:
         return "mostly empty"
     if not changes and len(levels) <= 1:
         return "constant"
-    if names.is_sensor(name) and changes:
+    if is_sensor and changes:
         return None
-    if (
-        tally["whole"] == tally["known"]
-        and len(levels) <= _FEW_VALUES
-        and 4 * changes < tally["known"]
-    ):
+    if whole == known and len(levels) <= _FEW_VALUES and 4 * changes < known:
         return "a few whole numbers, like a label or an id"
-    if 20 * changes < tally["known"]:
+    if 20 * changes < known:
         return "seldom changes, like a position or an id"
-    if 20 * min(tally["up"], tally["down"]) < changes:
+    if 20 * min(up, down) < changes:
         return "runs one way, like a time or a distance"
-    if tally["creeping"] > 0.95 * changes:
-        return "creeps, like a position"
-    return None
+    return "creeps, like a position" if creeping > 0.95 * changes else None

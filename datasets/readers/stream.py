@@ -1,23 +1,20 @@
 """Tables with a row for each moment, into labelled windows."""
 
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from augbench.datasets import labels
 from augbench.datasets.dataset import Dataset
 from augbench.datasets.errors import DataError, counted, listing, suggestion
 from augbench.datasets.limits import MAX_CLASSES
-from augbench.datasets.readers.grouping import Part, group_parts
+from augbench.datasets.readers.grouping import group_parts
 from augbench.datasets.readers.intervals import label_by_intervals
 from augbench.datasets.readers.logs import Log, categories, oldest_first, read_logs
 from augbench.datasets.readers.roles import Roles, assign_roles
 from augbench.datasets.readers.table import Table
-from augbench.datasets.readers.timeline import timeline
+from augbench.datasets.readers.trips import at_one_rate, fill_holes, trips_of
 from augbench.datasets.reading import Reading
 from augbench.datasets.windowing import Layout, Recording, WindowRule, cut, label_runs, take
 
@@ -39,13 +36,6 @@ class Streams:
     root: Path | None = None
     intervals: list[Table] | None = None  # for each table
     table_labels: list[str] | None = None  # for each table
-
-
-@dataclass(frozen=True, eq=False)
-class _Trip:
-    part: Part
-    recording: Recording
-    rate_hz: float | None
 
 
 def window_and_stride(reading: Reading, rows: int) -> tuple[int, int]:
@@ -85,9 +75,9 @@ def read_streams(streams: Streams, roles: Roles, reading: Reading) -> Dataset:
     classes, background = _background(logs, classes, reading.background, notes)
 
     window, stride = window_and_stride(reading, sum(len(log.values) for log in logs))
-    trips = [trip for log in logs for trip in _trips(log)]
-    trips, rate_hz = _at_one_rate(trips, notes)
-    notes += _breaks_and_holes(trips, len(logs), window)
+    trips = [trip for log in logs for trip in trips_of(log)]
+    trips, rate_hz = at_one_rate(trips, notes)
+    notes += fill_holes(trips, len(logs), window)
     grouping = group_parts(
         [trip.part for trip in trips], roles, reading.group, id_names, streams.root
     )
@@ -99,10 +89,11 @@ def read_streams(streams: Streams, roles: Roles, reading: Reading) -> Dataset:
     ]
     rule = _rule(recordings, classes, WindowRule(window, stride, background), notes)
     layout = Layout(streams.name, classes, logs[0].channels, rate_hz, grouping.kind)
-    dataset = take(windows := cut(recordings, rule, layout), np.ones(len(windows.y), bool))
+    dataset = cut(recordings, rule, layout)
+    dataset = take(dataset, np.ones(len(dataset.y), bool))
     if lost := [name for name in classes if name not in dataset.classes]:
         notes.append(f"No window has the class {listing(lost)}; a shorter --window may find it.")
-    present = np.unique(windows.groups) if windows.groups is not None else []
+    present = np.unique(np.asarray(dataset.groups))
     return replace(
         dataset,
         groups=dataset.groups if len(present) > 1 else None,
@@ -127,7 +118,9 @@ def _background(
     logs: list[Log], classes: tuple[str, ...], asked: str | None, notes: list[str]
 ) -> tuple[tuple[str, ...], int | None]:
     """The classes and their background. A new name for it labels the unlabelled rows."""
-    blank, *counts = sum(np.bincount(log.labels + 1, minlength=len(classes) + 1) for log in logs)
+    blank, *counts = np.sum(
+        [np.bincount(log.labels + 1, minlength=len(classes) + 1) for log in logs], axis=0
+    )
     keys = [labels.key(name) for name in classes]
     if asked is None and blank and len(classes) == 1 and keys != ["background"]:
         asked = "background"  # only events were marked, and they are of one kind
@@ -135,7 +128,11 @@ def _background(
     if asked is None:
         commonest = int(np.argmax(counts))
         share = counts[commonest] / max(1, sum(counts))
-        if len(classes) > 1 and share > (0.5 if keys[commonest] in _BACKGROUNDS else 0.75):
+        runs = np.concatenate([log.labels[label_runs(log.labels)[0]] for log in logs])
+        # Every other run is the background's, where events of several kinds stand alone in it.
+        surrounds = len(classes) > 2 and len(runs) > 8 and (runs == commonest).mean() > 0.45
+        likely = surrounds or keys[commonest] in _BACKGROUNDS
+        if len(classes) > 1 and share > (0.5 if likely else 0.75):
             background = commonest
     elif labels.key(asked) in keys:
         background = keys.index(labels.key(asked))
@@ -152,99 +149,6 @@ def _background(
             " --background with a new name makes them a class."
         )
     return classes, background
-
-
-def _trips(log: Log) -> Iterator[_Trip]:
-    """The log's rows by id, and then cut where the clock or the header starts again."""
-    rows = len(log.values)
-    restart = np.zeros(rows + 1, bool)
-    restart[log.restarts] = True
-    by_id: list[NDArray[np.int64] | slice] = [slice(0, rows)]
-    if varying := [codes for codes in log.ids.values() if (codes != codes[0]).any()]:
-        order = np.lexsort(varying)
-        changes = np.any([np.diff(codes[order]) for codes in varying], axis=0)
-        by_id = sorted(np.split(order, np.flatnonzero(changes) + 1), key=lambda own: own[0])
-    for own in by_id:
-        values, classes, starts = log.values[own], log.labels[own], restart[own].copy()
-        gaps, rate_hz = np.zeros(len(values), bool), None
-        if log.times is not None:
-            line = timeline(log.times.seconds[own])
-            gaps, rate_hz = line.gaps, line.rate_hz
-            starts |= line.restarts
-        if not isinstance(own, slice):
-            # Loggers interleave devices row by row; a longer absence means a trip came between.
-            starts[1:] |= np.diff(own) > (1 if log.times is None else 2 * len(by_id))
-        part = Part(log, 0 if isinstance(own, slice) else int(own[0]))
-        edges = np.flatnonzero(starts[1:]) + 1
-        for piece in zip(*(np.split(each, edges) for each in (values, classes, gaps)), strict=True):
-            yield _Trip(part, Recording(piece[0], piece[1], 0, piece[2]), rate_hz)
-
-
-def _at_one_rate(trips: list[_Trip], notes: list[str]) -> tuple[list[_Trip], float | None]:
-    """The usual rate, with trips far from it resampled so that a window always lasts as long."""
-    timed = sorted((trip.rate_hz, len(trip.recording.labels)) for trip in trips if trip.rate_hz)
-    if not timed:
-        return trips, None
-    rates, rows = np.array(timed).T
-    usual = float(rates[np.searchsorted(np.cumsum(rows), rows.sum() / 2)])
-    result, changed = [], {}
-    for trip in trips:
-        ratio, old = (trip.rate_hz or usual) / usual, trip.recording
-        if 2 / 3 < ratio < 3 / 2 or len(old.labels) < DEFAULT_WINDOW or old.breaks is None:
-            result.append(trip)
-            continue
-        origin = trip.part.log.origin
-        if ratio < 1 / 20:
-            raise DataError(
-                f"{origin} is at {trip.rate_hz:.3g} Hz, and the rest at {usual:.3g} Hz."
-            )
-        changed[f"{Path(origin).name} ({trip.rate_hz:.3g} Hz)"] = None
-        at = np.arange(0, len(old.labels) - 1, ratio)
-        before, after = np.floor(at).astype(int), np.ceil(at).astype(int)
-        share = (at - before)[:, None].astype(np.float32)
-        values = (1 - share) * old.values[before] + share * old.values[after]
-        stretch = np.cumsum(old.breaks)
-        classes = np.where(stretch[before] == stretch[after], old.labels[before], labels.UNLABELLED)
-        breaks = np.diff(stretch[before], prepend=stretch[0]) > 0
-        result.append(replace(trip, recording=Recording(values, classes, 0, breaks)))
-    if changed:
-        notes.append(f"Resampled to {usual:.3g} Hz: {listing(changed, 6)}.")
-    return result, usual
-
-
-def _breaks_and_holes(trips: list[_Trip], files: int, window: int) -> list[str]:
-    """Fill short runs of missing cells in place, and say what no window will cross."""
-    tally: Counter[str] = Counter()
-    longest = max(1, window // 10)
-    for trip in trips:
-        values, breaks = trip.recording.values, trip.recording.breaks
-        assert breaks is not None
-        tally["gaps"] += int(breaks[1:].sum())
-        for channel in np.flatnonzero(np.isnan(values).any(axis=0)):
-            series = values[:, channel]
-            first, length = label_runs(np.isnan(series))
-            stretch, stop = np.cumsum(breaks), first + length
-            inside = (first > 0) & (stop < len(series))
-            bridged = stretch[first - 1] == stretch[np.minimum(stop, len(series) - 1)]
-            short = np.isnan(series[first]) & (length <= longest) & inside & bridged
-            holes, known = (
-                np.flatnonzero(np.repeat(short, length)),
-                np.flatnonzero(~np.isnan(series)),
-            )
-            if len(holes):
-                series[holes] = np.interp(holes, known, series[known])
-            tally["filled"] += len(holes)
-        tally["unfilled"] += int(np.isnan(values).any(axis=1).sum())
-    notes = []
-    if len(trips) > files:
-        notes.append(f"Found {len(trips):,} trips, by their ids or times. No window joins two.")
-    if tally["gaps"]:
-        notes.append(f"Found {counted(tally['gaps'], 'gap')} in time. No window crosses one.")
-    if tally["filled"]:
-        notes.append(f"Filled {counted(tally['filled'], 'missing cell')} by linear interpolation.")
-    if tally["unfilled"]:
-        notes.append(f"Left out {counted(tally['unfilled'], 'row')} with cells missing.")
-    return notes
 
 
 def _rule(

@@ -17,6 +17,7 @@ from augbench.datasets.labels import key
 Numbers = NDArray[np.float64]
 
 _NO_VALUE = r"(?i)|[-?]+|nan?|n/a|null|none|#[a-z/0]+[!?]?"
+_WITH_UNIT = re.compile(r"[-+]?[\d.,]+( ?(?![eE]\d)([^\W\d]|[%°])[\w/^]*)")
 _SAMPLE = 2000
 
 
@@ -79,7 +80,8 @@ class Column:
         def convert(piece: pd.Series) -> NDArray[np.int32]:
             codes, uniques = pd.factorize(piece)
             own = [*uniques.tolist(), None] if (codes < 0).any() else uniques.tolist()
-            return np.int32([spellings.setdefault(cell, len(spellings)) for cell in own])[codes]
+            positions = [spellings.setdefault(cell, len(spellings)) for cell in own]
+            return np.array(positions, np.int32)[codes]
 
         return self.joined(convert), list(spellings)
 
@@ -146,6 +148,10 @@ def _as_numbers(cells: pd.Series, decimal: str) -> tuple[Numbers, NDArray[np.boo
     text = cells.astype("string").fillna("").str.strip()
     if not text.str.fullmatch(r"[ -~]*").all():
         text = text.str.normalize("NFKC").str.replace("−", "-")
+    typed = text[text != ""]
+    unit = _WITH_UNIT.fullmatch(typed.iloc[0]) if len(typed) else None
+    if unit and typed.str.endswith(unit[1]).all():
+        text = text.str.removesuffix(unit[1])
     # The other mark sets off thousands only if it does so in every cell that has it.
     other = "." if decimal == "," else ","
     grouped = rf"[-+]?[1-9]\d{{0,2}}([{other} ']\d{{3}})+([{decimal}]\d*)?"

@@ -7,7 +7,7 @@ from charset_normalizer import from_bytes
 from augbench.datasets.errors import DataError
 
 # What editors and spreadsheets save. A longer list makes wrong guesses on mostly numeric files.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def decode(content: bytes, path: Path) -> tuple[str, str]:

@@ -37,7 +37,7 @@ def simulate_driving(seed: int = 0) -> Dataset:
     driver, y = np.arange(_TRIPS) // 6, np.arange(_TRIPS) % 2
     push = _AGGRESSION * y + rng.normal(0, 0.8, _DRIVERS)[driver] + rng.normal(0, 0.6, _TRIPS)
     values = _drive(push, driver, rng)
-    smooth = trips.preprocess(np.arange(len(values)) * _STEP_SECONDS, values)
+    smooth = trips.preprocess(np.arange(len(values), dtype=np.float64) * _STEP_SECONDS, values)
     return Dataset(
         name=DrivingSim.name,
         X=np.ascontiguousarray(smooth[: trips.MINUTE].transpose(2, 1, 0), np.float32),
