@@ -80,8 +80,8 @@ def _pool(members: Sequence[Comparison], rules: Rules, primary: bool) -> Compari
     )
 
 
-def correct_for_study(findings: Sequence[Findings], across: Sequence[Comparison]) -> float:
-    """Fills in `p_study`, and returns the level that the surest claim on a dataset must reach.
+def correct_for_study(findings: Sequence[Findings], across: Sequence[Comparison]) -> None:
+    """Fills in `p_study`.
 
     Claims on single datasets and claims across them share one α, half each: in one family, the
     many of the first kind would leave the few of the second no power.
@@ -93,7 +93,6 @@ def correct_for_study(findings: Sequence[Findings], across: Sequence[Comparison]
         for family in (kind, [c for c in kind if c.primary]):
             for comparison, p in zip(family, holm(np.array([c.p for c in family])), strict=True):
                 comparison.p_study = min(1.0, shares * float(p))
-    return ALPHA / shares / max(1, sum(c.primary for c in kinds[0]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ class Analysis:
         self.findings = {board.dataset: Findings(board, rules) for board in boards}
         findings = list(self.findings.values())
         self.across = compare_across(findings, rules)
-        self.study_level = correct_for_study(findings, self.across)
+        correct_for_study(findings, self.across)
 
     def winner(self, dataset: str) -> tuple[str, str] | None:
         """The method and ratio that the report recommends, if any."""
@@ -98,10 +98,7 @@ class Analysis:
 
     @cached_property
     def answers(self) -> list[answers.Answer]:
-        return [
-            answers.Answer(findings, self.study_level, self.diagnostics)
-            for findings in self.findings.values()
-        ]
+        return [answers.Answer(findings, self.diagnostics) for findings in self.findings.values()]
 
     @cached_property
     def summary(self) -> pd.DataFrame:

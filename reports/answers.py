@@ -18,16 +18,13 @@ PROMISING = "promising"
 class Answer:
     """For one dataset."""
 
-    def __init__(
-        self, findings: Findings, study_level: float, diagnostics: Diagnostics | None
-    ) -> None:
+    def __init__(self, findings: Findings, diagnostics: Diagnostics | None) -> None:
         self.findings = findings
         self.board = findings.board
         self.dataset = findings.board.dataset
         self.winner = findings.winner
         self.featured = findings.featured
         self.harmful = [c for c in findings.primary if c.claimed and c.verdict == "harms"]
-        self._study_level = study_level
         self._diagnostics = diagnostics
 
     @cached_property
@@ -36,8 +33,7 @@ class Answer:
 
     @property
     def detectable(self) -> float | None:
-        """The smallest gain for which this summary would have recommended the featured method."""
-        return self.featured.detectable_at(self._study_level) if self.featured else None
+        return self.featured.detectable if self.featured else None
 
     @property
     def under_trained(self) -> bool:
@@ -70,6 +66,7 @@ class Answer:
         return {
             UNTESTED: "No verdict",
             "baseline only": "Nothing to compare",
+            PROMISING: "Promising, not proven",
             "harms": f"Keep {self._baseline}",
             "negligible": f"Keep {self._baseline}" if self._settled else "No proven gain",
         }.get(self.verdict, "No proven gain")
@@ -83,7 +80,7 @@ class Answer:
             return f"Not testable, because {stopped.obstacle if stopped else 'nothing has run'}."
         said = []
         if verdict == PROMISING:
-            said.append("It passes on this dataset alone, but not among all of the study's tests.")
+            said.append("Passes alone, but not among all the study's tests.")
         elif verdict == "unclear" and self.detectable is not None:
             said.append(f"A gain under {number(self.detectable)} could be missed.")
         elif verdict == "negligible" and self._settled:
@@ -139,7 +136,11 @@ def headline(answers: Sequence[Answer], across: Sequence[Comparison], rules: Rul
             ]
         return ["There are no results yet."]
     sentences = _on_one(answers[0], rules) if len(answers) == 1 else _on_several(answers, rules)
-    return sentences + _across(across)
+    overall = _across(across)
+    # What is known leads.
+    if not any(a.winner for a in answers) and any(c.claimed for c in across):
+        return overall + sentences
+    return sentences + overall
 
 
 def _on_one(answer: Answer, rules: Rules) -> list[str]:
@@ -166,7 +167,9 @@ def _on_one(answer: Answer, rules: Rules) -> list[str]:
 def _on_several(answers: Sequence[Answer], rules: Rules) -> list[str]:
     tested = [a for a in answers if any(c.estimate for c in a.findings.primary)]
     if not tested:
-        return [f"None of the {len(answers)} datasets can be tested by itself."]
+        reasons = [answer.reason for answer in answers]
+        usual = max(filter(None, reasons), key=reasons.count, default=".")
+        return ["No dataset can be tested by itself" + usual.removeprefix("Not testable")]
     won = [a for a in tested if a.winner]
     if won:
         uses = listed(f"{a.winner.arm.label} on {a.title}" for a in won if a.winner)

@@ -101,6 +101,18 @@ def forest(title: str, rows: Sequence[Interval], margin: float) -> d.Drawing:
     return panel
 
 
+def gauge(row: Interval, reach: float) -> d.Drawing:
+    """One interval about zero, small enough for a table's cell."""
+    picture = d.Drawing(110, 24)
+    x = Scale([-reach, reach], 5, 105, room=0)
+    picture.add(d.Line(((x(0), 0), (x(0), 24)), d.RULE))
+    if row.inner:
+        picture.add(d.Line(((x(row.inner[0]), 12), (x(row.inner[1]), 12)), row.style.colour, 2))
+    if row.centre is not None and row.style.shape:
+        picture.add(d.symbol(x(row.centre), 12, row.style.shape, row.style.colour, 4.2))
+    return picture
+
+
 class Series(NamedTuple):
     x: ArrayLike
     y: ArrayLike  # a NaN breaks the line

@@ -14,6 +14,8 @@ from augbench.reports.statistics.selection import corrected_over_cases, correcte
 
 NEGLIGIBLE = 0.01
 UNTESTED = "not testable"
+# The classifier of scores that name none.
+UNNAMED = "unnamed"
 
 
 @dataclass(frozen=True)
@@ -85,13 +87,10 @@ class Comparison:
     @property
     def detectable(self) -> float | None:
         """The smallest gain that this verdict would have found four times in five."""
-        return self.detectable_at(ALPHA / self.family)
-
-    def detectable_at(self, level: float) -> float | None:
         if not isinstance(self.estimate, Estimate) or self.estimate.standard_error == 0:
             return None
         # A gain inside the margin is called negligible, however sure it is.
-        return max(self.margin, self.estimate.detectable(level))
+        return max(self.margin, self.estimate.detectable(ALPHA / self.family))
 
     @property
     def chances(self) -> tuple[float, float, float] | None:

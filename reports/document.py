@@ -9,7 +9,7 @@ from typing import NamedTuple
 from augbench.reports.drawing import Drawing
 from augbench.reports.phrasing import ABSENT
 
-_NUMBER = re.compile(r"[<+−-]?\.?\d")
+_NUMBER = re.compile(r"([▲▼?] )?[<+−-]?\.?\d")
 
 
 class Entry(NamedTuple):
@@ -19,6 +19,7 @@ class Entry(NamedTuple):
     tone: str = ""  # a verdict, which the page sets off
     shade: str = ""
     link: str = ""
+    picture: Drawing | None = None  # on the page, it stands beside the text
     order: float | None = None  # where the text does not sort as it should
 
 

@@ -10,7 +10,7 @@ from augbench.reports import charts
 from augbench.reports import drawing as d
 from augbench.reports.across import Ranking
 from augbench.reports.analysis import Analysis
-from augbench.reports.answers import Answer
+from augbench.reports.answers import PROMISING, Answer
 from augbench.reports.comparisons import UNTESTED, Comparison
 from augbench.reports.dataset_sections import dataset_anchors, method_entry, verdict_entry
 from augbench.reports.document import Block, Entry, Figure, Table
@@ -19,14 +19,15 @@ from augbench.reports.phrasing import ABSENT, interval, listed, number, p_value,
 from augbench.reports.results import NO_RATIO
 from augbench.reports.scoreboard import ratio_order
 
-_STYLES = {
+VERDICT_STYLES = {
     "helps": charts.Style(d.BLUE, "up"),
+    PROMISING: charts.Style(d.BLUE, "ring"),
     "harms": charts.Style(d.ORANGE, "down"),
     "negligible": charts.Style(d.INK, "square"),
     "unclear": charts.Style("#7c8796", "ring"),
     UNTESTED: charts.Style(d.RULE, "diamond", width=0),
 }
-_SIGNS = {"helps": " ▲", "harms": " ▼", UNTESTED: " ?"}
+_SIGNS = {"helps": "▲ ", "harms": "▼ ", UNTESTED: "? "}
 _TILE_ROWS, _TILE_COLUMNS = 34, 8
 
 
@@ -64,13 +65,13 @@ def _forest(
                 c.gain,
                 c.interval,
                 c.estimate.interval(c.level) if c.estimate else None,
-                _STYLES[c.verdict],
+                VERDICT_STYLES[c.verdict],
             )
             for c in comparisons
         ]
         drawn.append(charts.forest(title, rows, analysis.rules.margin))
     met = {c.verdict for comparisons in panels.values() for c in comparisons}
-    return drawn, {name: style.swatch() for name, style in _STYLES.items() if name in met}
+    return drawn, {name: style.swatch() for name, style in VERDICT_STYLES.items() if name in met}
 
 
 def _ratios(analysis: Analysis) -> list[Block]:
@@ -118,7 +119,7 @@ def _heat_map(analysis: Analysis, answers: Sequence[Answer]) -> list[Block]:
             return charts.Tile(ABSENT, d.PAPER)
         colour = d.BLUE if comparison.gain > 0 else d.ORANGE
         shade = d.tint(colour, 0.5 * min(1, abs(comparison.gain) / full))
-        return charts.Tile(signed(comparison.gain) + _SIGNS.get(comparison.verdict, ""), shade)
+        return charts.Tile(_SIGNS.get(comparison.verdict, "") + signed(comparison.gain), shade)
 
     tiles = [[tile(row.get(method)) for method in methods] for row in grid]
     anchors = dataset_anchors(analysis)

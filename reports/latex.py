@@ -174,8 +174,8 @@ def _body(blocks: Sequence[Block], pages: dict[str, int]) -> Iterator[str]:
                 yield rf"\subsection*{{{escaped(block.title)}}}"
             yield _breakable(block.text)
         elif isinstance(block, Facts):
-            for label, text in block.items:
-                yield rf"{{\small\textbf{{{escaped(label)}:}} {_breakable(text)}\par}}"
+            lines = (rf"\textbf{{{escaped(a)}:}} {_breakable(b)}\par" for a, b in block.items)
+            yield "\\smallskip{\\small\\parskip=1pt\n" + "\n".join(lines) + "}"
         elif isinstance(block, Section):
             level = "section" if block.folded is None else "subsection"
             yield rf"\{level}*{{{escaped(block.title)}}}"

@@ -36,7 +36,11 @@ class Arm(NamedTuple):
     def label(self) -> str:
         if self.ratio in (NO_RATIO, ""):
             return self.method
-        return f"{self.method} ({self.ratio if self.ratio.isalpha() else '×' + self.ratio})"
+        return (
+            f"{self.method} ({self.ratio})"
+            if self.ratio.isalpha()
+            else f"{self.method} ×{self.ratio}"
+        )
 
 
 def ratio_order(ratio: str) -> tuple[float, str]:

@@ -1,11 +1,13 @@
 """The report of a study: the answer first, then the evidence, then how it was made."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from augbench.reports import evidence
+from augbench.reports import charts, evidence
 from augbench.reports.analysis import Analysis
 from augbench.reports.answers import Answer
+from augbench.reports.comparisons import UNNAMED
 from augbench.reports.dataset_sections import dataset_anchors, dataset_sections
 from augbench.reports.diagnostics import UNDER_TRAINED, Diagnostics
 from augbench.reports.document import Block, Document, Entry, Facts, Section, Table
@@ -44,7 +46,7 @@ def _subtitle(analysis: Analysis) -> str:
         counted(len(analysis.findings), "dataset"),
         f"{counted(len(methods), 'method')} against “{rules.baseline}”",
         rules.metric_title + ", where lower is better" * rules.lower_is_better,
-        rules.classifier,
+        rules.classifier * (rules.classifier != UNNAMED),
     ]
     if analysis.diagnostics:
         parts.append(f"{analysis.diagnostics.results.provenance.profile} profile")
@@ -53,7 +55,14 @@ def _subtitle(analysis: Analysis) -> str:
 
 def _answers(analysis: Analysis) -> Table:
     anchors = dataset_anchors(analysis)
-    columns = ["Dataset", "Answer", "Best method", "Gain", "After picking", "Baseline"]
+    columns = [
+        "Dataset",
+        "Answer",
+        "Best method",
+        "Gain, 95% interval",
+        "After picking",
+        "Base score",
+    ]
     columns += ["Beats free controls?", "Cost per fold"]
     caption = (
         f"Gains are in {analysis.rules.metric_title}, with 95% intervals. A method is recommended "
@@ -62,12 +71,16 @@ def _answers(analysis: Analysis) -> Table:
         "in the pick."
     )
     if analysis.rules.controls:
-        caption += f" The free controls are {listed(analysis.rules.controls)}."
-    rows = [_answer(a, anchors[a.dataset], analysis.diagnostics) for a in analysis.answers]
+        caption += f" Free controls: {listed(analysis.rules.controls)}."
+    ends = [abs(end) for a in analysis.answers if a.featured for end in a.featured.interval or ()]
+    reach = max([analysis.rules.margin, *sorted(ends)[: math.ceil(0.95 * len(ends))]])
+    rows = [_answer(a, anchors[a.dataset], analysis.diagnostics, reach) for a in analysis.answers]
     return Table("What to use", caption, columns, rows, "summary", True).without_empty_columns()
 
 
-def _answer(answer: Answer, anchor: str, diagnostics: Diagnostics | None) -> list[Entry | str]:
+def _answer(
+    answer: Answer, anchor: str, diagnostics: Diagnostics | None, reach: float
+) -> list[Entry | str]:
     featured, baseline = answer.featured, answer.findings.baseline
     row: list[Entry | str] = [
         Entry(answer.dataset, tags=answer.marks, link=anchor),
@@ -77,16 +90,20 @@ def _answer(answer: Answer, anchor: str, diagnostics: Diagnostics | None) -> lis
     if not featured:
         return [*row, ABSENT, ABSENT, ABSENT, score, ABSENT, ABSENT]
     rival = featured.against_control
-    margin = f"{signed(rival.gain)} on {rival.reference}" if rival else ""
+    margin = (
+        f"{signed(rival.gain)} vs {rival.reference}" if rival and rival.gain is not None else ""
+    )
     cost = Entry(ABSENT)
     if diagnostics and baseline:
         own, usual = (diagnostics.seconds(answer.dataset, arm) for arm in (featured.arm, baseline))
-        cost = Entry(duration(own), f"baseline {duration(usual)}", order=own)
+        cost = Entry(duration(own), f"base {duration(usual)}", order=own)
+    bounds, style = featured.interval, evidence.VERDICT_STYLES[answer.verdict]
+    gauge = charts.gauge(charts.Interval("", featured.gain, bounds, None, style), reach)
     tags = [UNDER_TRAINED] * answer.under_trained + ["exploratory"] * (not featured.primary)
     return [
         *row,
         Entry(featured.arm.label, tags=tags),
-        Entry(signed(featured.gain), interval(featured.interval) if featured.interval else ""),
+        Entry(signed(featured.gain), interval(bounds) if bounds else "", picture=gauge),
         signed(answer.corrected_gain),
         score,
         Entry(answer.against_controls, margin),

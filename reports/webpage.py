@@ -17,6 +17,8 @@ def _cell(entry: Entry, numeric: bool, label: str) -> str:
     content += "".join(f' <span class="tag">{escape(tag)}</span>' for tag in entry.tags)
     if entry.note:
         content += f" <small>{escape(entry.note)}</small>"
+    if entry.picture:
+        content = f'<div class="pictured"><div>{content}</div>{entry.picture.svg()}</div>'
     attributes = " class=n" * numeric
     if label:
         attributes += f' data-label="{escape(label)}"'

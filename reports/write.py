@@ -7,6 +7,9 @@ from augbench.reports.publishing import publish
 from augbench.reports.results import Results
 from augbench.reports.study_document import study_document
 
+_TABLES = ("scores.csv", "comparisons.csv", "details.csv")
+OUTPUTS = (*_TABLES, "report.tex", "report.html")
+
 
 def write_reports(results: Results, out: Path) -> Analysis:
     analysis = analyse(results)
@@ -15,9 +18,7 @@ def write_reports(results: Results, out: Path) -> Analysis:
 
 
 def write_analysis(analysis: Analysis, out: Path) -> None:
-    tables = {
-        "scores.csv": analysis.scores,
-        "comparisons.csv": analysis.comparisons,
-        "details.csv": analysis.details,
-    }
+    tables = dict(
+        zip(_TABLES, (analysis.scores, analysis.comparisons, analysis.details), strict=True)
+    )
     publish(study_document(analysis, links=[*tables, "report.tex"]), tables, Path(out))
