@@ -8,6 +8,7 @@ import ray
 
 from augbench.harness.errors import StudyError
 from augbench.harness.trial import Trial
+from augbench.harness.tune.nodes import survey
 
 SECONDS_BETWEEN_LOOKS = 2
 
@@ -17,7 +18,7 @@ class Capacity:
         self._gpu_share, self._workers = gpu_share, workers
         self._looked = -math.inf
         self._now: dict[str, float] = {}
-        self._most = ray._private.state.state.get_max_resources_from_cluster_config() or {}
+        self._most = survey()
 
     def offers(self, resource: str) -> bool:
         return bool(self._resources().get(resource) or self._most.get(resource))
@@ -26,7 +27,10 @@ class Capacity:
         """Tune would wait for ever."""
         gpus = self.offers("GPU")
         if not self.offers("CPU") and any(not (trial.neural and gpus) for trial in trials):
-            raise StudyError("no node of this cluster offers a CPU, and it cannot start one")
+            raise StudyError(
+                "no node of this cluster offers a CPU, and it cannot start one; "
+                "add a worker, or give --address local"
+            )
 
     def slots(self, gpu: bool) -> int:
         """How many batches can run now."""
@@ -40,8 +44,7 @@ class Capacity:
         slots, resource = self.slots(gpu), "GPU" if gpu else "CPU"
         if self._workers and self._workers < slots:
             return self._workers
-        most = self._most.get(resource, 0)
-        growing = most < 0 or most > self._resources().get(resource, 0)
+        growing = self._most.get(resource, 0) > self._resources().get(resource, 0)
         return slots + max(2, slots if growing and not self._workers else slots // 4)
 
     def _resources(self) -> dict[str, float]:

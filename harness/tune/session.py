@@ -5,6 +5,7 @@ import logging
 import os
 import secrets
 import shutil
+import socket
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -16,10 +17,10 @@ from unittest import mock
 import filelock
 
 from augbench.harness.errors import StudyError
+from augbench.harness.tune import machine
 
 LOCAL = "local"
-# `ray up` writes this on the head, and nothing else does.
-HEAD_MARK = "~/ray_bootstrap_config.yaml"
+SECONDS_TO_CONNECT = 3
 SCRATCH_PREFIX = "augbench-"
 # Ray puts sockets 70 characters below its folder, and a socket's path may have 103.
 LONGEST_TEMP_PATH = 14
@@ -40,14 +41,17 @@ SETTINGS = {
     "TUNE_MAX_PENDING_TRIALS_PG": "100000",
 }
 
+# One short try, where Ray would go on for many minutes with something that is not Ray.
+JOINING = {"RAY_gcs_server_port_wait_time_s": "1", "RAY_py_gcs_connect_timeout_s": "5"}
+
 
 @contextmanager
 def ray_session(address: str | None, workers: int | None) -> Iterator[Path]:
     """Ray, running, and a scratch folder that goes when it does."""
-    address = address or ("auto" if Path(HEAD_MARK).expanduser().is_file() else LOCAL)
+    address = address or (launch.address if (launch := machine.launch()) else LOCAL)
     if "://" in address:
         raise StudyError("give --address as HOST:PORT, on a machine that is part of the cluster")
-    settings = SETTINGS | (_private_settings() if address == LOCAL else {})
+    settings = SETTINGS | (_private_settings() if address == LOCAL else JOINING)
     with ExitStack() as stack:
         stack.enter_context(mock.patch.dict(os.environ, settings))
         stack.enter_context(warnings.catch_warnings())
@@ -100,11 +104,22 @@ def _start(scratch: Path, workers: int | None) -> None:
 
 def _join(address: str) -> None:
     import ray
+    from ray._private import services
 
     try:
+        if address == "auto":
+            address = services.canonicalize_bootstrap_address_or_die(address)
+        host, _, port = address.rpartition(":")
+        if not (host and port.isdecimal() and int(port) < 2**16):
+            raise ValueError("give HOST:PORT, as `ray start` prints it")
+        socket.create_connection((host.strip("[]"), int(port)), SECONDS_TO_CONNECT).close()
+        if not services.find_node_ids():
+            raise ValueError("this machine is none of its nodes; run the command on the head")
         ray.init(address=address, log_to_driver=False, logging_level=logging.CRITICAL)
-    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+    except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
         reason = " ".join(str(error).split())
+        if isinstance(error, ray.exceptions.AuthenticationError):
+            reason = "its token is needed; copy the head's ~/.ray/auth_token to this machine"
         raise StudyError(f"cannot join the Ray cluster at {address}: {reason}") from error
 
 
