@@ -120,7 +120,8 @@ class FoldRunner:
                 # Spread out, since neighbouring windows are near copies.
                 picks = rows[:: max(1, len(rows) // EXAMPLE_ROWS)][:EXAMPLE_ROWS]
                 examples[f"{name}/{label}"] = cases.X[picks]
-        return Outcome(trial.key, facts={"classes": classes}, arrays=examples)
+        history = [row for state in fits.values() for row in _judged(state, learner.baseline)]
+        return Outcome(trial.key, facts={"classes": classes, "history": history}, arrays=examples)
 
     def _sample(
         self, arm: Arm, fits: dict[int | None, State], wanted: Labels, learner: Learner, *use: str
@@ -164,6 +165,17 @@ class FoldRunner:
     def _checksum(self) -> list[int]:
         held = [cases for cases in (self.real, self.test, self.validation) if cases is not None]
         return [zlib.crc32(part.data) for c in held for part in (c.X, c.y, c.weights, c.groups)]
+
+
+def _judged(state: State, judge: Scorer) -> list[list[int]]:
+    """The iteration, the class meant and the class that `judge` gives, for each snapshot row."""
+    return [
+        [int(iteration), int(meant), int(given)]
+        for iteration, rows in zip(
+            state.get("snapshot_iterations", ()), state.get("snapshots", ()), strict=True
+        )
+        for meant, given in zip(state["snapshot_labels"], judge(rows).argmax(axis=1), strict=True)
+    ]
 
 
 def _seed_global_generators(seed: int) -> None:

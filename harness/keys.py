@@ -44,13 +44,15 @@ class KeyParts:
         self.quality = digest(sorted(source.text for source in measures))
         self.classifiers = {name: mark(item) for name, item in toolbox.classifiers.items()}
         self.fits: dict[str, str] = {}
+        self.recipes: dict[str, str] = {}
         self.arms: dict[str, str] = {}
         for name, arm in toolbox.arms.items():
             work = arm.work
             noised = work.noised if isinstance(work, Recipe) else None
             self.fits[name] = digest(mark(arm.method), mark(noised), arm.reseed)
             after = [*map(mark, work.transforms), work.clean] if isinstance(work, Recipe) else []
-            self.arms[name] = digest(self.fits[name], after, vars(arm.placement))
+            self.recipes[name] = digest(self.fits[name], after)
+            self.arms[name] = digest(self.recipes[name], vars(arm.placement))
 
 
 def fingerprint(plugin: Plugin, registry: Registry) -> str:

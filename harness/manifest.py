@@ -59,8 +59,10 @@ def _dataset(subject: Subject, plan: Plan, files: ArrayFiles) -> dict[str, Any]:
         "y": data.y,
         "folds": np.array([(f.repeat, f.fold, len(f.train), len(f.test)) for f in folds]),
         "tests": np.concatenate([fold.test for fold in folds]),
+        # This split tests on its training rows, which a report must be able to tell from the rest.
+        "trains": np.array([f.train for f in folds]) if subject.split.kind == "labelled" else None,
         "groups": data.groups,
-        "events": data.windows and data.windows.event,
+        "events": data.windows.event if data.windows else None,
     }
     return {
         "arrays": files.add({name: a for name, a in arrays.items() if a is not None}),

@@ -120,7 +120,8 @@ class _FoldPlanner:
         self.plan, self.keys, self.subject, self.place = plan, keys, subject, place
         rows = (fold.train, fold.test, fold.validation, fold.unlabelled)
         self.digest = digest(keys.shared, subject.digest, place.repeat, place.fold, rows)
-        self.shape = (len(fold.train), *subject.material.dataset.X.shape[1:])
+        _, channels, steps = subject.material.dataset.X.shape
+        self.shape = (len(fold.train), channels, steps)
         counts = subject.class_counts[place]
         self.wanted = {r: rows_wanted(counts, r) for r in (NO_RATIO, *plan.study.ratios)}
 
@@ -165,7 +166,7 @@ class _FoldPlanner:
         name = self.plan.study.classifiers[0]
         classifier = self.plan.toolbox.classifiers[name]
         labels = tuple(map(int, np.flatnonzero(wanted)))
-        marks = (self.keys.arms[arm.name], self.keys.classifiers[name], self.keys.quality)
+        marks = (self.keys.recipes[arm.name], self.keys.classifiers[name], self.keys.quality)
         return Trial(
             digest(self.digest, marks, labels),
             "quality",
