@@ -77,6 +77,37 @@ def run(
 
 
 @app.command()
+def reproduce(
+    paper: Annotated[str, typer.Argument(metavar="PAPER", help="driving, road or ucr.")],
+    profile: flags.Profile = None,
+    data_dir: flags.DataDir = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder for it all [results/PAPER].")
+    ] = None,
+    address: flags.Address = None,
+    dry_run: flags.DryRun = False,
+) -> None:
+    """Run one paper's experiments, as published and soundly."""
+    from augbench.harness import terminal
+    from augbench.harness.papers import reproduction
+    from augbench.harness.running import Runner
+    from augbench.harness.study import Study
+
+    base = Study.of(profile=profile, data_dir=data_dir)
+    planned = reproduction.Reproduction.plan(paper, base, command_line())
+    out = out or Path("results", paper)
+    planned.show_absent()
+    if dry_run:
+        planned.show_plan(out)
+        return
+    with Runner(address) as runner:
+        failures = planned.run(runner, out)
+    terminal.show_summary(reproduction.report(out), out)
+    terminal.show_failures(failures)
+    raise typer.Exit(FAILED if failures else 0)
+
+
+@app.command()
 def report(folder: flags.Folder) -> None:
     """Rebuild the reports from the store, even of a partial run."""
     from augbench.harness import reporting, terminal
