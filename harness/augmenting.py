@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from augbench.datasets.catalog import load_dataset
 from augbench.datasets.dataset import Dataset
 from augbench.datasets.reading import Reading
-from augbench.datasets.source import Locations
 from augbench.datasets.splits import inner_groups
 from augbench.datasets.writers import check_destination, write_augmented
 from augbench.harness.arms import Resolver
@@ -17,6 +15,7 @@ from augbench.harness.errors import StudyError, unknown
 from augbench.harness.gathering import gather
 from augbench.harness.keys import seed_from
 from augbench.harness.registry import Registry
+from augbench.harness.selection import select
 from augbench.harness.store import Store
 from augbench.harness.study import Study, ratio_name
 from augbench.harness.trial import Material
@@ -37,11 +36,11 @@ class Request:
 def augment(request: Request) -> str:
     """Writes the file, and says what is in it."""
     check_destination(request.out)
-    _refuse_overwriting_input(request)
     study = _inherited(request.source).changed(**request.settings)
+    for source in filter(None, (request.data, study.intervals)):
+        _refuse_overwriting(source, request.out)
     registry = Registry(study.plugins)
-    locations = Locations.from_environment(study.data_dir)
-    dataset = load_dataset(request.data, locations, registry.sources, study.reading)
+    (dataset,) = select(study.changed(datasets=[request.data]), registry).datasets
     method, ratio = request.method, request.ratio and ratio_name(request.ratio)
     if request.source:
         method, ratio, options = _chosen(request.source, dataset, method, ratio)
@@ -74,12 +73,12 @@ def augment(request: Request) -> str:
     )
 
 
-def _refuse_overwriting_input(request: Request) -> None:
-    data, out = Path(request.data).expanduser().resolve(), request.out.resolve()
-    if out == data:
-        raise StudyError(f"{request.out} is the input; give another --out")
-    if data.is_dir() and out.is_relative_to(data):
-        raise StudyError(f"{request.out} would be read as part of {request.data}; put it elsewhere")
+def _refuse_overwriting(source: str, out: Path) -> None:
+    data = Path(source).expanduser().resolve()
+    if out.resolve() == data:
+        raise StudyError(f"{out} is the input; give another --out")
+    if data.is_dir() and out.resolve().is_relative_to(data):
+        raise StudyError(f"{out} would be read as part of {source}; put it elsewhere")
 
 
 def _inherited(source: Path | None) -> Study:

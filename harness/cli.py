@@ -1,6 +1,7 @@
 """The `bench` command. Each command imports what it needs, so that `--help` is instant."""
 
 import shlex
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
@@ -256,6 +257,7 @@ def _settings(context: typer.Context) -> dict[str, Any]:
 
 
 def main() -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         command = typer.main.get_command(app)
         code = command.main(sys.argv[1:] or ["--help"], "bench", standalone_mode=False) or 0

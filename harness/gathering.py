@@ -32,7 +32,8 @@ def gather(store: Store) -> Results:
         if UNSUITABLE in record.facts and record.trial.kind == "cell"
     }
     cells: dict[float, list[Cell]] = defaultdict(list)
-    fits, quality = [], []
+    fits: list[Fit] = []
+    quality: list[Quality] = []
     for record in records:
         trial = record.trial
         if trial.kind == "cell" and _scope(record) not in unsuitable:

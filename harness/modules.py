@@ -68,7 +68,7 @@ def _named(node: ast.AST, package: str) -> Iterator[str]:
         yield from (f"{base}.{alias.name}" for alias in node.names)
 
 
-class _Importer(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
+class _Importer(importlib.abc.SourceLoader):
     def __init__(self, sources: Mapping[str, ModuleSource]) -> None:
         self.sources = dict(sources)
 

@@ -146,6 +146,8 @@ class Study(BaseModel):
     @classmethod
     def load(cls, path: Path) -> Self:
         """Read a YAML file, whose paths are relative to its own folder."""
+        if path.suffix.lower() not in (".yaml", ".yml", ".json"):
+            raise StudyError(f"{path} is not a study's .yaml file; for data, use --dataset {path}")
         try:
             settings = yaml.safe_load(path.read_bytes())
         except yaml.YAMLError as error:

@@ -5,6 +5,7 @@ import logging
 import os
 import secrets
 import shutil
+import signal
 import socket
 import tempfile
 import warnings
@@ -62,10 +63,14 @@ def ray_session(address: str | None, workers: int | None) -> Iterator[Path]:
         # A Python caller who has started Ray has chosen the cluster.
         if not ray.is_initialized():
             stack.callback(ray.shutdown)
+            on_termination = signal.getsignal(signal.SIGTERM)
             if address == LOCAL:
                 _start(scratch, workers)
             else:
                 _join(address)
+            # Ray's own handler prints a stack trace. Only the main thread may set one.
+            with suppress(ValueError):
+                signal.signal(signal.SIGTERM, on_termination)
         yield scratch
 
 

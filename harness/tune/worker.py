@@ -70,7 +70,10 @@ class Worker(tune.Trainable):
 
     def step(self) -> dict[str, Any]:
         myself = ray.get_runtime_context().current_actor
-        order: Order = ray.get(ray.get(self._mailbox.take.remote(self.config["batch"], myself))[0])
+        posted: list[ray.ObjectRef] = ray.get(
+            self._mailbox.take.remote(self.config["batch"], myself)
+        )
+        order: Order = ray.get(posted[0])
         if self._kit is None:
             self._kit = ray.get(order.kit)
             self._toolbox = _unpack(self._kit)
