@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from augbench.reports.comparisons import Comparison, Findings, Rules, correct
+from augbench.reports.scoreboard import PRIMARY_RATIO
 from augbench.reports.statistics.multiplicity import holm
 from augbench.reports.statistics.paired import ALPHA, without_round_off
 from augbench.reports.statistics.ranks import (
@@ -18,8 +19,6 @@ from augbench.reports.statistics.ranks import (
 )
 
 ALL = "ALL"
-# The ratio of a comparison that pools datasets whose primary ratios differ.
-PRIMARY_RATIO = "primary"
 
 
 def pooled(findings: Sequence[Findings]) -> list[Findings]:
@@ -76,7 +75,7 @@ def _pool(members: Sequence[Comparison], rules: Rules, primary: bool) -> Compari
         estimate=SignedRanks(gains) if enough else None,
         obstacle=""
         if enough
-        else f"it takes {needed} real datasets to reach {ALPHA} and this has {len(gains)}",
+        else f"reaching {ALPHA} takes {needed} real datasets, not {len(gains)}",
     )
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from augbench.reports import answers
-from augbench.reports.across import Ranking, compare_across, correct_for_study, rank
+from augbench.reports.across import ALL, Ranking, compare_across, correct_for_study, rank
 from augbench.reports.comparisons import Comparison, Findings, Rules
 from augbench.reports.diagnostics import Diagnostics
 from augbench.reports.metrics import METRICS
@@ -114,8 +114,10 @@ class Analysis:
         return " ".join(self.sentences)
 
     def under_trained(self, comparison: Comparison) -> bool:
-        key = (comparison.dataset, comparison.arm.method)
-        return self.diagnostics is not None and key in self.diagnostics.under_trained
+        """Across datasets, if it is so on any of them."""
+        weak = self.diagnostics.under_trained if self.diagnostics else set()
+        datasets = self.findings if comparison.dataset == ALL else [comparison.dataset]
+        return any((dataset, comparison.arm.method) in weak for dataset in datasets)
 
     @property
     def _every_comparison(self) -> list[Comparison]:

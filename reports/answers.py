@@ -12,7 +12,7 @@ from augbench.reports.statistics.ranks import datasets_needed
 
 BRIEF_COLUMNS = ["Dataset", "Base", "Best method", "Gain (95% CI)", "Verdict"]
 # Passes the correction for its dataset, but not the one for the whole study.
-PROMISING = "promising"
+UNCONFIRMED = "unconfirmed"
 
 
 class Answer:
@@ -57,7 +57,7 @@ class Answer:
             return UNTESTED if self.findings.comparisons or not self.board.arms else "baseline only"
         if featured.claimed or featured.verdict not in ("helps", "harms"):
             return featured.verdict
-        return PROMISING if featured.verdict == "helps" else "unclear"
+        return UNCONFIRMED if featured.verdict == "helps" else "unclear"
 
     @property
     def advice(self) -> str:
@@ -66,7 +66,6 @@ class Answer:
         return {
             UNTESTED: "No verdict",
             "baseline only": "Nothing to compare",
-            PROMISING: "Promising, not proven",
             "harms": f"Keep {self._baseline}",
             "negligible": f"Keep {self._baseline}" if self._settled else "No proven gain",
         }.get(self.verdict, "No proven gain")
@@ -79,10 +78,12 @@ class Answer:
             stopped = featured or next(iter(self.findings.comparisons), None)
             return f"Not testable, because {stopped.obstacle if stopped else 'nothing has run'}."
         said = []
-        if verdict == PROMISING:
+        if verdict == UNCONFIRMED:
             said.append("Passes alone, but not among all the study's tests.")
-        elif verdict == "unclear" and self.detectable is not None:
-            said.append(f"A gain under {number(self.detectable)} could be missed.")
+        elif verdict == "unclear" and featured and self.detectable is not None:
+            if featured.interval and featured.interval[0] > 0:
+                said.append(f"As the best of {featured.family}, it may be luck.")
+            said.append(f"Gains under {_roughly(self.detectable)} may be missed.")
         elif verdict == "negligible" and self._settled:
             said.append(f"No method gains as much as {self.findings.rules.margin:g}.")
         if self.harmful:
@@ -95,7 +96,7 @@ class Answer:
     def against_controls(self) -> str:
         featured = self.featured
         if featured and self.findings.is_control(featured):
-            return "It is one"
+            return "Is a control"
         rival = featured.against_control if featured else None
         if not rival or rival.gain is None:
             return ABSENT
@@ -126,6 +127,10 @@ class Answer:
     def _settled(self) -> bool:
         margin = self.findings.rules.margin
         return all(c.interval and c.interval[1] < margin for c in self.findings.primary)
+
+
+def _roughly(gain: float) -> str:
+    return f"{float(f'{gain:.2g}'):g}"
 
 
 def headline(answers: Sequence[Answer], across: Sequence[Comparison], rules: Rules) -> list[str]:
@@ -180,23 +185,20 @@ def _on_several(answers: Sequence[Answer], rules: Rules) -> list[str]:
         ]
     else:
         sentences = [
-            f"No method is shown to improve {rules.metric_title} on any single dataset, "
-            f"of {len(tested)} tested."
+            f"No method is shown to improve {rules.metric_title} on any one dataset "
+            f"({len(tested)} tested)."
         ]
     harmed = defaultdict(list)
     for answer in tested:
         for comparison in answer.harmful:
             harmed[comparison.arm.method].append(answer.title)
     if harmed:
-        where = (f"{method} on {listed(names, 2)}" for method, names in harmed.items())
-        sentences.append(f"Avoid {listed(where, 3)}.")
-    if promising := [a.title for a in tested if a.verdict == PROMISING]:
-        sentences.append(
-            f"A gain on {listed(promising)} is unproven, but worth a study of its own."
-        )
+        where = [f"{method} on {listed(names, 3)}" for method, names in harmed.items()]
+        rest = [f"and {len(where) - 3} more"] * (len(where) > 3)
+        sentences.append(f"Avoid {'; '.join(where[:3] + rest)}.")
     if limits := [a.detectable for a in tested if a.verdict == "unclear" and a.detectable]:
         sentences.append(
-            f"Where the verdict is unclear, a gain under about {median(limits):.2g} could be "
+            f"On a typical dataset, gains under {_roughly(median(limits))} may be "
             "missed; fewer methods or datasets, or more repeats, would lower that."
         )
     return sentences

@@ -59,7 +59,7 @@ def dataset_sections(analysis: Analysis) -> list[Block]:
                 *_events(answer, diagnostics),
                 *synthetic_rows(diagnostics, answer.dataset, _MOST_PANELS // len(anchors)),
             ]
-        sections.append(Section(answer.title, anchor, blocks, folded=answer.advice))
+        sections.append(Section(answer.title, anchor, blocks, answer.advice, len(anchors) == 1))
     return sections
 
 
@@ -137,6 +137,7 @@ def _comparisons(answer: Answer, analysis: Analysis, anchor: str) -> list[Block]
             "are leads for another study, and the summary recommends none of them.",
             tests,
             [tested(c) for c in findings.comparisons if not c.primary],
+            folded=True,
         ),
     ]
     return [table.without_empty_columns() for table in tables if table.rows]

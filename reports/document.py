@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ class Table:
     rows: Sequence[Sequence[Entry | str]]
     name: str = ""
     cards: bool = False  # on a phone, each row becomes a card
+    folded: bool = False
 
     @cached_property
     def entries(self) -> list[list[Entry]]:
@@ -51,7 +52,7 @@ class Table:
         kept = [i for i in columns if any(row[i].text not in (ABSENT, "") for row in self.entries)]
         rows = [[row[i] for i in kept] for row in self.entries]
         names = [self.columns[i] for i in kept]
-        return Table(self.title, self.caption, names, rows, self.name, self.cards)
+        return replace(self, columns=names, rows=rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +88,7 @@ class Section:
     anchor: str
     blocks: Sequence["Block"]
     folded: str | None = None  # what shows beside the title while it is closed
+    starts_open: bool = False
 
 
 Block = Table | Figure | Paragraph | Facts | Section

@@ -10,18 +10,18 @@ from augbench.reports import charts
 from augbench.reports import drawing as d
 from augbench.reports.across import Ranking
 from augbench.reports.analysis import Analysis
-from augbench.reports.answers import PROMISING, Answer
+from augbench.reports.answers import UNCONFIRMED, Answer
 from augbench.reports.comparisons import UNTESTED, Comparison
 from augbench.reports.dataset_sections import dataset_anchors, method_entry, verdict_entry
 from augbench.reports.document import Block, Entry, Figure, Table
 from augbench.reports.learning_curve import learning_curves
 from augbench.reports.phrasing import ABSENT, interval, listed, number, p_value, signed
 from augbench.reports.results import NO_RATIO
-from augbench.reports.scoreboard import ratio_order
+from augbench.reports.scoreboard import PRIMARY_RATIO, ratio_order
 
 VERDICT_STYLES = {
     "helps": charts.Style(d.BLUE, "up"),
-    PROMISING: charts.Style(d.BLUE, "ring"),
+    UNCONFIRMED: charts.Style(d.MUTED, "up"),
     "harms": charts.Style(d.ORANGE, "down"),
     "negligible": charts.Style(d.INK, "square"),
     "unclear": charts.Style("#7c8796", "ring"),
@@ -35,7 +35,9 @@ def gains(analysis: Analysis) -> list[Block]:
     answers = [a for a in analysis.answers if a.findings.primary]
     if not answers:
         return []
-    forest = _forest(analysis, {a.title: a.findings.primary for a in answers})
+    overall = [c for c in analysis.across if c.primary and c.estimate]
+    panels = {"Across real datasets": overall} if overall else {}
+    forest = _forest(analysis, panels | {a.title: a.findings.primary for a in answers})
     caption = (
         f"Gain in {analysis.rules.metric_title} over the baseline, at the primary ratio. Thick "
         "bars are 95% intervals. Thin bars allow for the number of methods on that dataset, and "
@@ -57,7 +59,7 @@ def _forest(
 ) -> tuple[list[d.Drawing], dict[str, d.Drawing]]:
     drawn = []
     for title, comparisons in panels.items():
-        ratios = {c.arm.ratio for c in comparisons} - {NO_RATIO}
+        ratios = {c.arm.ratio for c in comparisons} - {NO_RATIO, PRIMARY_RATIO}
         rows = [
             charts.Interval(
                 (c.arm.label if len(ratios) > 1 else c.arm.method)
@@ -154,9 +156,13 @@ def across_datasets(analysis: Analysis) -> list[Block]:
         return []
     columns = ["Method", "Verdict", "Datasets", "Typical gain", "95% interval", "Mean gain"]
     columns += ["Win/tie/loss", "p", "p Holm", "p study"]
-    rows = [
+    rows: list[list[Entry | str]] = [
         [
-            *(method_entry(c, analysis), verdict_entry(c), str(len(c.gains))),
+            *(
+                method_entry(c, analysis),
+                verdict_entry(c, analysis.under_trained(c)),
+                str(len(c.gains)),
+            ),
             *(signed(c.gain) if c.estimate else ABSENT, interval(c.interval)),
             *(signed(float(c.gains.mean())), "/".join(map(str, c.wins_ties_losses))),
             *map(p_value, (c.p, c.p_holm, c.p_study)),
@@ -165,14 +171,19 @@ def across_datasets(analysis: Analysis) -> list[Block]:
     ]
     caption = (
         "Wilcoxon's signed-rank test on one mean for each real dataset, against the baseline. The "
-        "typical gain is the Hodges–Lehmann estimate. The summary claims a verdict only if "
+        "typical gain is the Hodges–Lehmann estimate. A dataset counts for a method only if all "
+        "of its trials there finished. The summary claims a verdict only if "
         "“p study” is under 0.05 too."
     )
     primary = sum(c.primary for c in analysis.across)
     tables = [
         Table("Each method over all datasets", caption, columns, rows[:primary], "across"),
         Table(
-            "Other ratios and classifiers", "As above, but exploratory.", columns, rows[primary:]
+            "Other ratios and classifiers",
+            "As above, but exploratory.",
+            columns,
+            rows[primary:],
+            folded=True,
         ),
     ]
     blocks: list[Block] = [table.without_empty_columns() for table in tables if table.rows]

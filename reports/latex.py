@@ -83,9 +83,9 @@ def _spelled(match: re.Match[str]) -> str:
         return "-{}"
     if letter.isspace():
         return " "
-    base, *accents = unicodedata.normalize("NFD", letter)
-    if base.isascii() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", letter)
+    if parts[0].isascii() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     # pdflatex has no glyph for it, and would stop.
     return f"{{[}}U+{ord(letter):04X}{{]}}"
 

@@ -63,7 +63,7 @@ def learning_curves(analysis: Analysis) -> list[Block]:
             scores = [b.mean(step.arm) if step.arm in b.row else None for b in boards]
             steps.append((answer, " → ".join(f"{n:.0f}" for n in labels), scores, step))
     correct([step for *_, step in steps])
-    rows = [
+    rows: list[list[Entry | str]] = [
         [
             *(Entry(answer.dataset, tags=answer.marks), labels, " → ".join(map(number, scores))),
             *(signed(step.gain), interval(step.interval), verdict_entry(step)),

@@ -104,6 +104,7 @@ def metric_names(classes: tuple[str, ...]) -> list[str]:
 
 def _auroc(y: Labels, scores: Scores, weights: Weights) -> Floats:
     """The mean of each class against the rest; two classes are ranked by their margin."""
+    columns: dict[int, NDArray[np.floating]]
     if scores.shape[2] == 2:
         finite = np.nan_to_num(scores).astype(np.float64)
         columns = {1: finite[:, :, 1] - finite[:, :, 0]}

@@ -15,7 +15,7 @@ def number(value: float | None, digits: int = 3, sign: str = "") -> str:
 
 
 def signed(value: float | None, digits: int = 3) -> str:
-    return number(value, digits, "+")
+    return number(value, digits, "+" if value else "")
 
 
 def interval(bounds: tuple[float, float] | None) -> str:

@@ -58,7 +58,8 @@ def _roles(sheet: Sheet) -> dict[str, str]:
     if "dataset" not in roles:
         ids = [c for c in sheet.cells.columns if _plain(c) == "datasetid"]
         first = [c for c in spare[:1] if "method" not in roles and not sheet.is_numeric(c)]
-        roles |= {"dataset": column for column in first + ids}
+        if first or ids:
+            roles["dataset"] = (first + ids)[0]
     return roles
 
 

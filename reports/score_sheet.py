@@ -38,9 +38,9 @@ class Sheet:
         text = cells.str.replace("−", "-").str.replace(r"\s*(±|\+/-| \().*", "", regex=True)
         with_comma = text[text.str.contains(",")]
         thousands = with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}")
-        if len(with_comma) and thousands.all():
-            if self.commas_separate or text.str.contains(".", regex=False).any():
-                self._refuse(cells, with_comma.index[0], "could be thousands or a decimal")
+        doubtful = self.commas_separate or text.str.contains(".", regex=False).any()
+        if doubtful and len(with_comma) and thousands.all():
+            self._refuse(cells, with_comma.index[0], "could be thousands or a decimal")
         in_percent = cells.str.contains("%")
         text = text.str.replace(",", ".").str.rstrip("% \u00a0\u202f")
         readable = text.str.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")

@@ -21,6 +21,8 @@ from augbench.reports.statistics.paired import (
 LEAKY_SPLITS = ("shuffled", "labelled")
 SEEDED_SPLITS = ("official", "resample")
 FEWEST_SEEDS = 5
+# The ratio of an arm that pools datasets whose primary ratios differ.
+PRIMARY_RATIO = "primary"
 # With fewer folds than this, a few equal differences too often pass for a small variance.
 _FEWEST_TRUSTED_FOLDS = 4
 
@@ -34,7 +36,7 @@ class Arm(NamedTuple):
 
     @property
     def label(self) -> str:
-        if self.ratio in (NO_RATIO, ""):
+        if self.ratio in (NO_RATIO, PRIMARY_RATIO):
             return self.method
         return (
             f"{self.method} ({self.ratio})"

@@ -73,7 +73,7 @@ def _answers(analysis: Analysis) -> Table:
     if analysis.rules.controls:
         caption += f" Free controls: {listed(analysis.rules.controls)}."
     ends = [abs(end) for a in analysis.answers if a.featured for end in a.featured.interval or ()]
-    reach = max([analysis.rules.margin, *sorted(ends)[: math.ceil(0.95 * len(ends))]])
+    reach = max([analysis.rules.margin, *sorted(ends)[: math.ceil(0.8 * len(ends))]])
     rows = [_answer(a, anchors[a.dataset], analysis.diagnostics, reach) for a in analysis.answers]
     return Table("What to use", caption, columns, rows, "summary", True).without_empty_columns()
 
@@ -151,8 +151,9 @@ def _notices(analysis: Analysis) -> list[tuple[str, str]]:
             rest = [place for _, places in skips[_MOST_REASONS:] for place in places]
             notices.append(("Skipped", f"{_where(rest, 3)}: see “Left out”."))
         if weak := sorted(diagnostics.under_trained):
-            names = listed(f"{method} on {dataset}" for dataset, method in weak)
-            notices.append(("Under-trained", f"{names} failed the quality check at this budget."))
+            methods = sorted({method for _, method in weak})
+            names = "; ".join(_where([at for at in weak if at[1] == m], 3) for m in methods)
+            notices.append(("Under-trained", f"{names}: failed the quality check at this budget."))
     if simulated := [a.dataset for a in analysis.answers if a.board.simulated]:
         notices.append(("Simulated", f"{listed(simulated)}: never pooled with real data."))
     if leaky := [a.dataset for a in analysis.answers if a.board.leaky]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from augbench.reports import charts
 from augbench.reports.diagnostics import ClassQuality, Diagnostics
 from augbench.reports.document import Block, Entry, Figure, Table
@@ -48,7 +50,7 @@ def synthetic_rows(diagnostics: Diagnostics, dataset: str, most_panels: int) -> 
 def _quality(
     diagnostics: Diagnostics, facts: DatasetFacts, quality: Sequence[ClassQuality]
 ) -> list[Block]:
-    rows = [
+    rows: list[list[Entry | str]] = [
         [
             Entry(one.method, tags=one.flags),
             facts.classes[one.label],
@@ -79,7 +81,7 @@ def _signals(facts: DatasetFacts, quality: Sequence[ClassQuality], most: int) ->
     if not examples:
         return []
     # The channel that moves the most within a real row shows the most.
-    channel = int(sum(real.std(axis=2).mean(axis=0) for _, real, _ in examples).argmax())
+    channel = int(np.concatenate([real.std(axis=2) for _, real, _ in examples]).mean(0).argmax())
     panels = [
         charts.side_by_side(title, real[:3, channel], synthetic[:3, channel])
         for title, real, synthetic in examples[:most]
