@@ -36,7 +36,8 @@ def one_shape(
     for index, values in enumerate(series):
         known = np.isfinite(values)
         if len(values) == steps and known.all():
-            X[index] = values
+            with np.errstate(over="ignore"):  # validation names the case
+                X[index] = values
             continue
         if not known.any():
             case_index, channel = divmod(index, channels)

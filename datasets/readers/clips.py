@@ -30,9 +30,11 @@ def read_clips(streams: Streams, roles: Roles, reading: Reading) -> Dataset:
         if (empty := np.isnan(log.values).all(axis=0)).any():
             raise DataError(f"{log.origin}: column {roles.channels[empty.argmax()]} is empty.")
     parts = [Part(log, 0) for log in logs]
-    grouping = group_parts(parts, roles, reading.group, id_names, streams.root)
+    grouping = group_parts(parts, roles, reading.group, id_names, streams.root, streams.subjects)
     grouped = 1 < len(set(grouping.of_part)) < len(logs)
-    facts = {"groups": grouping.of_part} if grouped else {}
+    facts: dict[str, object] = {"groups": grouping.of_part} if grouped else {}
+    if streams.held_out:
+        facts["official_test"] = streams.held_out
     raw = RawCases([log.values.T for log in logs], streams.table_labels, roles.channels, facts)
     dataset = to_dataset(raw, streams.name, str(streams.root))
     rates = [timeline(log.times.seconds).rate_hz for log in logs if log.times]

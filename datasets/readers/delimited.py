@@ -156,8 +156,8 @@ def _delimiter(sample: str) -> str:
     # comma outranks the space, unless every value is a number with a decimal comma.
     lines = sample.split("\n")
     sure = [mark for mark in "\t;" if all(mark in line for line in lines)]
-    if not sure and not re.match(r"1(,1)?( 1(,1)?)+( \w+)?$", lines[-1]):
-        sure = [mark for mark in ",|" if all(mark in line for line in lines)]
+    marks = " " if re.match(r"1(,1)?( 1(,1)?)+( \w+)?$", lines[-1]) else ",|"
+    sure = sure or [mark for mark in marks if all(mark in line for line in lines)]
     try:
         dialect = clevercsv.Sniffer().sniff(sample, delimiters=sure or list(",;\t| "))
     except clevercsv.Error:

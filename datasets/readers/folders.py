@@ -12,7 +12,7 @@ from augbench.datasets.limits import refuse_if_input_too_large, refuse_if_too_la
 from augbench.datasets.readers.clips import is_augmented
 from augbench.datasets.readers.delimited import NoRows
 from augbench.datasets.readers.intervals import looks_like_intervals
-from augbench.datasets.readers.roles import named_labels
+from augbench.datasets.readers.roles import has_labels_in_words, named_labels
 from augbench.datasets.readers.stream import Streams, stream_roles, window_and_stride
 from augbench.datasets.readers.table import Table, name_key
 from augbench.datasets.readers.tables import count_rows, read_table, read_tables
@@ -112,8 +112,8 @@ def _streams(
         return Streams(name, tables, root, intervals=_intervals_for(tables, given, interval_tables))
     if interval_tables:
         passed_over["intervals; see --intervals"] += [file.name for file in interval_tables]
-    if root and not has_label and reading.label is None:
-        return Streams(name, tables, root, table_labels=_folder_classes(tables, root))
+    if root and not has_label and reading.label is None and not has_labels_in_words(main):
+        return _by_folder(Streams(name, tables, root), root)
     return Streams(name, tables, root)
 
 
@@ -165,13 +165,28 @@ def _intervals_for(
     return chosen
 
 
-def _folder_classes(tables: list[Table], root: Path) -> list[str] | None:
-    """Each file's class, if the files lie in two or more folders."""
-    folders = [Path(table.origin).relative_to(root).parts[:-1] for table in tables]
-    folders = [tuple(part for part in own if part.casefold() not in _PORTIONS) for own in folders]
+def _by_folder(streams: Streams, root: Path) -> Streams:
+    """Classes from the folders, if there are two or more. Another level names the subjects."""
+    paths = [Path(table.origin).relative_to(root).parts[:-1] for table in streams.tables]
+    folders = [[part for part in own if part.casefold() not in _PORTIONS] for own in paths]
     if not all(folders) or len({own[0] for own in folders}) < 2:
-        return None
-    return [own[0] for own in folders]
+        return streams
+    subjects = None
+    if all(len(own) > 1 for own in folders):
+        numbered = [all(re.search(r"\d", own[level]) for own in folders) for level in (0, 1)]
+        if numbered == [True, False]:  # user01/walk/, not walk/user01/
+            folders = [[own[1], own[0]] for own in folders]
+        subjects = {t.origin: own[1] for t, own in zip(streams.tables, folders, strict=True)}
+    held_out = [
+        any(part.casefold().startswith("test") for part in set(path) - set(own))
+        for path, own in zip(paths, folders, strict=True)
+    ]
+    return replace(
+        streams,
+        table_labels=[own[0] for own in folders],
+        subjects=subjects,
+        held_out=held_out if len(set(held_out)) > 1 else None,
+    )
 
 
 def _refuse_early(preview: Streams, reading: Reading) -> None:

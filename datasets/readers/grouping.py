@@ -35,6 +35,7 @@ def group_parts(
     asked: str | None,
     id_names: Mapping[str, tuple[str, ...]],
     root: Path | None,
+    subjects: Mapping[str, str] | None,
 ) -> Grouping:
     """As the user asks. Otherwise by file, or within a single file by its widest id column."""
 
@@ -72,6 +73,8 @@ def group_parts(
     for column in roles.trips:
         if names.trip_noun(column) in names.PEOPLE:
             ties[f"share a {names.trip_noun(column)}"] = _sharing(own, by_column(column).of_part)
+    if subjects:
+        ties["share a subject's folder"] = _sharing(own, [subjects[p.log.origin] for p in parts])
     return _merged(own, ties)
 
 

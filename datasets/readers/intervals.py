@@ -183,11 +183,15 @@ def _apply(
     ordered = at[order]
     # Times that are equal on paper can differ by round-off once they are in seconds.
     slack = 4 * np.spacing(np.nanmax(np.abs(at))) + 1e-9
-    options = {
-        meaning: np.searchsorted(ordered, bounds[:, chosen] - slack)
-        for meaning, bounds in _meanings(log, intervals, float(ordered[0])).items()
-    }
-    meaning = max(options, key=lambda each: (np.diff(options[each], axis=0) > 1).sum())
+    latest = np.nanmax(at) + 0.1 * (np.nanmax(at) - ordered[0])
+    options, fitting = {}, {}
+    for meaning, bounds in _meanings(log, intervals, float(ordered[0])).items():
+        first, stop = options[meaning] = np.searchsorted(ordered, bounds[:, chosen] - slack)
+        fitting[meaning] = (
+            ((stop > first + 1) & (bounds[1, chosen] <= latest)).sum(),
+            (stop > first).any(),
+        )
+    meaning = max(options, key=fitting.__getitem__)
     first, stop = options[meaning]
     if (stop > first).any():
         notes.append(f"Labels come from intervals, given as {meaning}.")
@@ -226,11 +230,15 @@ def _meanings(log: Log, intervals: _Intervals, first_second: float) -> dict[str,
         return {"row numbers from 0": given}
     elapsed = {"seconds from the first row": given + first_second}
     if intervals.start.is_numeric:
-        return {f"the time column's {times.unit or 'seconds'}": given * times.scale} | elapsed
+        own_unit = {f"the time column's {times.unit or 'seconds'}": given * times.scale}
+        # Numbers that fit as seconds would, as milliseconds, all lie in the log's first instant.
+        return elapsed | own_unit if times.scale < 1 else own_unit | elapsed
     # A time with no zone is in the other table's zone, and one with no date on the log's day.
     local = times.zone or 0
     if given.max() < 86_400:
         midnight = (first_second + local) // 86_400 * 86_400 - local
+        if not (given % 60).any():  # as a video player shows them
+            elapsed["minutes:seconds from the first row"] = given / 60 + first_second
         return {"times of day": given + midnight} | elapsed
     if (zone is None) != (times.zone is None) and times.unit is None:
         given = given + (zone or 0) - local

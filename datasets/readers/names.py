@@ -28,10 +28,11 @@ _NUMBERING = _vocabulary("id no nr num number name code")
 _MOTION = _vocabulary(
     "acc accel acceleration accelerometer gyr gyro gyroscope mag magnetometer force velocity vel"
     " jerk ax ay az gx gy gz mx my mz accx accy accz gyrox gyroy gyroz pitch roll yaw"
+    " throttle brake pedal steering"
 )
 _SENSOR = _MOTION | _vocabulary(
     "x y z speed gravity ecg eeg emg ppg signal value channel ch sensor current voltage pressure"
-    " temp temperature vibration rpm throttle brake steering"
+    " temp temperature vibration rpm"
 )
 # Widest first: a driver's trips belong together.
 PEOPLE = ("driver", "rider", "subject", "participant", "person", "user", "patient", "route")
@@ -59,7 +60,7 @@ def is_sensor(name: str) -> bool:
 
 
 def trip_noun(name: str) -> str | None:
-    """ "driver" for driver, Driver ID or driver_name."""
+    """What the column tells apart: a driver, for Driver ID or driver_name."""
     own = "".join(word for word in words(name) if word not in _NUMBERING) or "".join(words(name))
     own = own if own in TRIPS else own.removesuffix("id")
     return own if own in TRIPS else None

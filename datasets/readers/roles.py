@@ -89,18 +89,22 @@ def named_labels(table: Table) -> list[Column]:
     return found
 
 
+def has_labels_in_words(table: Table) -> bool:
+    return any(not column.is_numeric and _could_be_label(column) for column in table.columns)
+
+
+def _could_be_label(column: Column) -> bool:
+    return (
+        not names.why_no_channel(column.name) and _has_few_values(column) and not is_clock(column)
+    )
+
+
 def _find_label(table: Table, free: list[Column]) -> str:
     found = [column for column in named_labels(table) if column in free]
     plain = [column for column in found if words(column.name) == ["label"]]
-    possible = [
-        column
-        for column in free
-        if _has_few_values(column)
-        and not names.why_no_channel(column.name)
-        and not is_clock(column)
-    ]
+    possible = [column for column in free if not found and _could_be_label(column)]
     in_words = [column for column in possible if not column.is_numeric]
-    for candidates in (plain, found, [] if found else in_words):
+    for candidates in (plain, found, in_words):
         if len(candidates) == 1:
             return candidates[0].name
     choices = listing(column.name for column in found or possible)

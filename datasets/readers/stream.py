@@ -36,6 +36,8 @@ class Streams:
     root: Path | None = None
     intervals: list[Table] | None = None  # for each table
     table_labels: list[str] | None = None  # for each table
+    subjects: dict[str, str] | None = None  # by a table's origin, the subject's folder it is in
+    held_out: list[bool] | None = None  # for each table, whether it is in a test folder
 
 
 def window_and_stride(reading: Reading, rows: int) -> tuple[int, int]:
@@ -79,7 +81,12 @@ def read_streams(streams: Streams, roles: Roles, reading: Reading) -> Dataset:
     trips, rate_hz = at_one_rate(trips, notes)
     notes += fill_holes(trips, len(logs), window)
     grouping = group_parts(
-        [trip.part for trip in trips], roles, reading.group, id_names, streams.root
+        [trip.part for trip in trips],
+        roles,
+        reading.group,
+        id_names,
+        streams.root,
+        streams.subjects,
     )
     group_names = sorted(set(grouping.of_part), key=labels.natural_order)
     group_ids = {name: index for index, name in enumerate(group_names)}

@@ -57,7 +57,9 @@ class Column:
 
     @cached_property
     def is_numeric(self) -> bool:
-        values, unreadable = _as_numbers(self.sample, self.decimal)
+        values, unreadable = _as_numbers(
+            self.sample.iloc[:: 1 + len(self.sample) // 100], self.decimal
+        )
         return bool(np.isfinite(values).sum() > unreadable.sum())
 
     def numbers(self, strict: bool = True) -> Numbers:

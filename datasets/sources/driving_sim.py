@@ -18,7 +18,7 @@ _CIRCUIT = (
 )  # fmt: skip
 # How much harder a driver pushes when asked to be aggressive, against spreads of 0.8 between
 # drivers and 0.6 between trips. It sets the difficulty, near the driving paper's AUROC of 0.82.
-_AGGRESSION = 1.9
+_AGGRESSION = 1.7
 
 
 class DrivingSim(Source):

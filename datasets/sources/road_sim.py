@@ -60,7 +60,7 @@ def _ride(rows: int, events: NDArray[np.int64], route: int, rng: np.random.Gener
         labels[first : first + length] = label
         span = slice(first * _OVERSAMPLING, (first + length) * _OVERSAMPLING)
         if label == _ROUGH:
-            texture[span] *= rng.uniform(1.8, 4)
+            texture[span] *= rng.uniform(3.5, 8)
         else:
             _add_obstacle(obstacles[span], label, rate / speed, rng)
     # Joints and patches that nobody would label, but that feel like small potholes.
