@@ -66,7 +66,8 @@ def augment(request: Request) -> str:
     both = real.followed_by(sample)
     write_augmented(request.out, dataset, both.X, both.y, both.synthetic)
     which = "real" if held_out is None else "real training"
-    dropped = f" Cleaning kept too few to reach {wanted.sum():,}." * (len(sample) < wanted.sum())
+    short = len(sample) < wanted.sum()
+    dropped = f" Cleaning kept too few to reach {wanted.sum():,}." if short else ""
     return (
         f"Wrote {len(real):,} {which} rows and {len(sample):,} synthetic ones "
         f"({method}, ratio {ratio or BALANCE}) to {request.out}.{dropped}"

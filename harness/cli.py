@@ -112,8 +112,10 @@ def reproduce(
 def report(folder: flags.Folder) -> None:
     """Rebuild the reports from the store, even of a partial run."""
     from augbench.harness import reporting, terminal
+    from augbench.harness.papers import reproduction
 
-    terminal.show_summary(reporting.report(folder, force=True), folder)
+    writer = reproduction if (folder / reproduction.INDEX).is_file() else reporting
+    terminal.show_summary(writer.report(folder, force=True), folder)
 
 
 @app.command()

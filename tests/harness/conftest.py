@@ -24,7 +24,8 @@ def without_ray(monkeypatch):
     """Runs trials in this process, last fold first, for tests that are not about Ray."""
 
     def train(runner, plan, trials, store):
-        for trial in sorted(trials[::-1], key=lambda trial: trial.kind != "fit"):
+        fits_last = sorted(trials, key=lambda trial: trial.kind == "fit")
+        for trial in reversed(fits_last):
             fold = FoldRunner(
                 plan.subjects[trial.place.dataset].material, trial.place, plan.toolbox
             )
