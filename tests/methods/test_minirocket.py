@@ -1,0 +1,125 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge as PlainRidge
+
+from augbench.methods.augmenters.duplicate import Duplicate
+from augbench.methods.cases import Cases
+from augbench.methods.classifiers.minirocket import MiniRocket
+from augbench.methods.kernels.ridge import Ridge, left_out_residuals
+from augbench.methods.kernels.rocket import HEAVY_TAPS, Rocket, output_quantiles, spread_dilations
+from augbench.methods.recipe import Recipe
+
+
+def hard_cases(count, seed=0):
+    rng = np.random.default_rng(seed)
+    y = (np.arange(count) % 4 == 0).astype(int)
+    return Cases.real(rng.normal(size=(count, 2, 30)) * (1 + 0.2 * y[:, None, None]), y)
+
+
+@pytest.fixture(scope="module")
+def sktime():
+    """sktime's own code, run as plain Python, since compiling it takes many seconds."""
+    import numba
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(numba.config, "DISABLE_JIT", True)
+        from sktime.transformations.rocket import _minirocket_multi_numba as reference
+    return reference
+
+
+@pytest.mark.parametrize("shape", [(66, 3, 20), (3, 1, 150), (3, 12, 9)])
+def test_transform_equals_sktimes(sktime, shape):
+    X = np.random.default_rng(0).normal(size=shape).astype(np.float32)
+    rocket = Rocket.fitted(X, 420, np.random.default_rng(1))
+    # Other rows than those that gave the biases, which may tie with them.
+    X = np.random.default_rng(2).normal(size=shape).astype(np.float32)
+    reads = rocket.reads.reshape(-1, shape[1])
+    parts = reads.sum(axis=1), np.nonzero(reads)[1], rocket.dilations, rocket.biases_per_kernel
+    parameters = (*(part.astype(np.int32) for part in parts), rocket.biases)
+    expected = sktime._transform_multi(X, parameters)
+    assert np.isclose(rocket.transform(X), expected, atol=1e-6).mean() > 0.9995
+
+
+@pytest.mark.parametrize("steps", [9, 50, 500, 1639])
+@pytest.mark.parametrize("per_kernel", [1, 24, 119])
+def test_dilations_equal_sktimes(sktime, steps, per_kernel):
+    expected = sktime._fit_dilations(steps, 84 * per_kernel, 32)
+    assert np.array_equal(spread_dilations(steps, per_kernel), expected)
+
+
+def test_biases_are_quantiles_of_a_plain_convolution():
+    rng = np.random.default_rng(0)
+    examples, levels = rng.normal(size=(84, 3, 40)).astype(np.float32), rng.random((84, 2))
+    biases = output_quantiles(examples, np.tile([True, False, True], (84, 1)), 2, levels.ravel())
+    for kernel, heavy in enumerate(HEAVY_TAPS):
+        weights = np.zeros(17)
+        weights[::2], weights[2 * heavy] = -1, 2
+        output = np.correlate(examples[kernel, [0, 2]].sum(axis=0), weights, "same")
+        expected = np.quantile(output, levels[kernel])
+        assert biases[2 * kernel : 2 * kernel + 2] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("width", [10, 100])
+@pytest.mark.parametrize("weighting", ["equal", "unequal", "some zero"])
+def test_ridge_equals_scikit_learns(width, weighting):
+    rng = np.random.default_rng(0)
+    features = rng.normal(0.3, 1, (50, width)).astype(np.float32)
+    targets = np.eye(3)[rng.integers(3, size=50)]
+    weights = np.ones(50) if weighting == "equal" else rng.uniform(0.2, 3, 50)
+    weights[::4] *= weighting != "some zero"
+    ridge = Ridge(features[:30], targets[:30], np.arange(30))
+    coefficients, intercepts = ridge.solve(weights, features[30:], targets[30:])
+    plain = PlainRidge(ridge.penalty).fit(features, targets, 30 * weights / weights.sum())
+    assert coefficients == pytest.approx(plain.coef_.T, abs=1e-4)
+    assert intercepts == pytest.approx(plain.intercept_, abs=1e-4)
+
+
+def test_left_out_residuals_equal_refitting_without_each_group():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(30, 40)).astype(np.float32)
+    targets, groups = np.eye(2)[rng.integers(2, size=30)], rng.integers(14, size=30)
+    residuals = left_out_residuals(np.tril(features @ features.T), targets, groups, 4.0)
+    for group in set(groups):
+        out = groups == group
+        predicted = PlainRidge(4.0).fit(features[~out], targets[~out]).predict(features[out])
+        assert residuals[out] == pytest.approx(targets[out] - predicted, abs=1e-4)
+
+
+def test_near_copies_within_a_group_do_not_weaken_the_penalty():
+    rng = np.random.default_rng(0)
+    group = np.arange(240) // 4
+    features = rng.normal(size=(60, 80))[group] + rng.normal(0, 0.01, (240, 80))
+    arrays = features.astype(np.float32), np.eye(2)[rng.integers(2, size=60)][group]
+    assert Ridge(*arrays, group).penalty == 1000 * Ridge(*arrays, np.arange(240)).penalty
+
+
+@pytest.mark.parametrize("count", [60, 400])
+def test_duplicating_every_training_row_changes_no_score(count):
+    real, test = hard_cases(count), hard_cases(300, seed=1).X
+    classifier = MiniRocket(features=168)
+    learner = classifier.learner(real, 0)
+    expected = learner.baseline(test)
+    assert len(set(expected.argmax(axis=1))) == 2
+    copies = Recipe(Duplicate()).sample(real, {None: {}}, real.class_counts, 0).cases
+    assert np.array_equal(learner.fit(real.followed_by(copies))(test), expected)
+    twice = Cases.real(np.tile(real.X, (2, 1, 1)), np.tile(real.y, 2))
+    assert np.array_equal(classifier.learner(twice, 0).baseline(test), expected)
+
+
+def test_a_channels_unit_and_offset_do_not_matter():
+    real, test = hard_cases(80), hard_cases(50, seed=1).X
+    gain, offset = np.float32([[1], [1000]]), np.float32([[9.8], [0]])
+    converted = replace(real, X=real.X * gain + offset)
+    expected = MiniRocket(features=168).learner(real, 0).baseline(test)
+    scores = MiniRocket(features=168).learner(converted, 0).baseline(test * gain + offset)
+    assert scores == pytest.approx(expected, abs=0.02)
+
+
+def test_test_rows_changed_in_place_are_scored_afresh():
+    scorer = MiniRocket(features=84).learner(hard_cases(40), 0).baseline
+    test, other = hard_cases(9, seed=1).X, hard_cases(9, seed=2).X
+    scorer(test)
+    test[:] = other
+    assert np.array_equal(scorer(test), scorer(other))
