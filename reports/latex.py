@@ -91,6 +91,7 @@ def _spelled(match: re.Match[str]) -> str:
 
 
 def escaped(text: str) -> str:
+    text = unicodedata.normalize("NFC", text)
     return re.sub(r"-(?=-)|[^-A-Za-z0-9 .,:;!?'()+=/@]", _spelled, text)
 
 

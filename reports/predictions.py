@@ -15,6 +15,8 @@ from augbench.reports.statistics.bootstrap import CaseBootstrap, FoldScores
 SCORE_COLUMNS = ["dataset", "method", "ratio", "classifier", "repeat", "fold", "metric", "value"]
 # One recording has no groups to draw, and its neighbouring windows are not independent.
 _STRETCHES_OF_ONE_GROUP = 10
+# More independent cases than this are drawn in bundles, which leaves the variance as it is.
+_MOST_UNITS = 2000
 
 
 class Predictions:
@@ -91,7 +93,7 @@ class Predictions:
     def scoreboard(self) -> Scoreboard:
         facts = self.facts
         folds = [self.folds[column] for column in self.defined]
-        units = self._units()
+        units = self._units() % _MOST_UNITS
         fold_scores = [
             FoldScores(facts.y[fold.test], self.scores[column], units[fold.test])
             for fold, column in zip(folds, self.defined, strict=True)

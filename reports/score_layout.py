@@ -1,6 +1,7 @@
 """A sheet of scores, long or wide, as one row for each score of one metric."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -68,7 +69,7 @@ def _is_row_number(sheet: Sheet, column: str) -> bool:
     return unnamed and bool(sheet.cells[column].str.fullmatch(r"\d+").all())
 
 
-def pick(wanted: str, known: list[str], what: str, sheet: Sheet) -> str:
+def _pick(wanted: str, known: list[str], what: str, sheet: Sheet) -> str:
     for same in (str, str.casefold, _plain):
         if found := [name for name in known if same(name) == same(wanted.strip()) != ""]:
             return found[0]
@@ -79,7 +80,7 @@ def pick(wanted: str, known: list[str], what: str, sheet: Sheet) -> str:
 
 def _choose_metric(sheet: Sheet, known: list[str], wanted: str | None) -> str:
     if wanted:
-        return pick(wanted, known, "metric", sheet)
+        return _pick(wanted, known, "metric", sheet)
     usual = [name for name in known if _plain(name) == "macrof1"] or known
     if len(usual) > 1:
         raise ReportError(f"{sheet.name} has {listed(known, 8)}; choose one with --metric")
@@ -87,13 +88,15 @@ def _choose_metric(sheet: Sheet, known: list[str], wanted: str | None) -> str:
 
 
 def _one_spelling(names: pd.Series, numeric: bool) -> pd.Series:
-    """Names that differ in case are one name, and so are 1, 01 and 1.0."""
+    """Names that differ in case take their usual spelling, and so do 1, 01 and 1.0."""
     first: dict[str, str] = {}
     spelled = {}
-    for name in names.unique():
+    for name in names.value_counts(sort=False).sort_values(ascending=False, kind="stable").index:
         number = numeric and re.fullmatch(r"\d+([.,]\d+)?", name)
         written = f"{float(name.replace(',', '.')):.12g}" if number else name
-        spelled[name] = first.setdefault(name.casefold(), written)
+        spelled[name] = first.setdefault(
+            unicodedata.normalize("NFKC", name).casefold().rstrip("."), written
+        )
     return names.map(spelled)
 
 
@@ -170,7 +173,7 @@ def long_scores(sheet: Sheet, baseline: str, metric: str | None) -> LongScores:
     table = pd.concat(
         keys.assign(**more, value=sheet.numbers(c, rows)) for c, more in parts.items()
     )
-    baseline = pick(baseline, list(table["method"].unique()), "method", sheet)
+    baseline = _pick(baseline, list(table["method"].unique()), "method", sheet)
     return LongScores(_without_repeats(sheet, table, notes), metric or "score", baseline, notes)
 
 
@@ -185,6 +188,6 @@ def _without_repeats(sheet: Sheet, table: pd.DataFrame, notes: list[str]) -> pd.
         lines = clashes.index[(clashes[KEYS] == first[KEYS]).all(axis=1)]
         raise ReportError(
             f"{sheet.name}, lines {lines[0]} and {lines[1]}: two scores for {first['method']!r} "
-            f"on {first['dataset']!r}; tell them apart with a fold, repeat or seed column"
+            f"on {first['dataset']!r}; tell them apart with a dataset, fold, repeat or seed column"
         )
     return table.reset_index(drop=True)

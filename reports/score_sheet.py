@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -17,6 +19,8 @@ from augbench.reports.results import ReportError
 MOST_MEGABYTES = 500
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _LINES_SAMPLED = 60
+# Terminal colours, and other characters that show nothing.
+_UNSEEN = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 _MISSING = ["", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"]
 
 
@@ -35,7 +39,11 @@ class Sheet:
         """NaN where a cell is empty. `85%` is 0.85, and `0.85 ± 0.02` is its mean."""
         cells = self.cells.loc[rows, column]
         missing = cells.str.lower().isin(_MISSING)
-        text = cells.str.replace("−", "-").str.replace(r"\s*(±|\+/-| \().*", "", regex=True)
+        text = (
+            cells.str.normalize("NFKC")
+            .str.replace("−", "-")
+            .str.replace(r"\s*(±|\+/-| \().*", "", regex=True)
+        )
         with_comma = text[text.str.contains(",")]
         thousands = with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}")
         doubtful = self.commas_separate or text.str.contains(".", regex=False).any()
@@ -59,7 +67,7 @@ class Sheet:
 def _tidy(column: pd.Series) -> pd.Series:
     """Without spare spaces, or the apostrophe that keeps a name from being a formula."""
     codes, texts = pd.factorize(column.fillna(""))
-    tidied = [" ".join(text.split()) for text in texts]
+    tidied = [" ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", t)).split()) for t in texts]
     tidied = [t[1:] if t[:1] == "'" and FORMULA.match(t[1:]) else t for t in tidied]
     return pd.Series(np.array(tidied, dtype=object)[codes], column.index, dtype=str)
 
@@ -119,6 +127,8 @@ def read_sheet(path: Path) -> Sheet:
     usual = filled[filled > 1].mode().max()
     top = ((filled >= usual) | ((filled == usual - 1) & (grid[0] == ""))).idxmax()
     body = grid[(grid.index > top) & (filled > 1)]
+    if len(body) > 1 and not any(letter.isdigit() for letter in "".join(body.iloc[0])):
+        body = body.iloc[1:]  # units
     return Sheet(str(path), _under_header(str(path), list(grid.loc[top]), body), separator == ",")
 
 

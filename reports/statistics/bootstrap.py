@@ -12,6 +12,7 @@ from augbench.reports.metrics import Floats, Labels, Scores, measure
 from augbench.reports.statistics.paired import Estimate, mean_and_variance
 
 DRAWS = 400
+_MOST_WEIGHTS = 10_000_000  # in memory at once
 
 
 @lru_cache(maxsize=16)
@@ -73,10 +74,12 @@ class CaseBootstrap:
         return draw_counts(len(self.units), stream=0)
 
     def _measure(self, counts: NDArray[np.float32]) -> Floats:
-        by_fold = [
-            measure(self._metric, f.y, f.scores, counts[:, self.units.searchsorted(f.units)])
-            for f in self._folds
-        ]
+        by_fold = []
+        for fold in self._folds:
+            places = self.units.searchsorted(fold.units)
+            parts = np.array_split(counts, min(DRAWS, 1 + DRAWS * len(places) // _MOST_WEIGHTS))
+            drawn = [measure(self._metric, fold.y, fold.scores, part[:, places]) for part in parts]
+            by_fold.append(np.concatenate(drawn))
         return np.stack(by_fold, axis=2)
 
 

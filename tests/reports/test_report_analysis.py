@@ -105,6 +105,17 @@ def test_more_seeds_cannot_outweigh_a_small_official_test_set():
     assert 0.2 < row.p < 0.5
 
 
+@pytest.mark.parametrize("cases", [400, 40_000])
+def test_with_equal_seeds_the_bootstrap_gives_the_textbook_error_of_a_mean(cases):
+    facts = invented.dataset(cases=cases, split="official", repeats=5)
+    first = [c for c in invented.cells(facts, {"none": 1, "threshold": 1.5}) if c.repeat == 0]
+    cells = [replace(cell, repeat=repeat) for cell in first for repeat in range(5)]
+    row = analyse(invented.study([facts], cells, metric="accuracy")).comparisons.iloc[0]
+    before, after = (cell.scores.argmax(axis=1) == facts.y[cases // 4 :] for cell in first)
+    reach = 1.96 * stats.sem(1.0 * after - before)
+    assert row.ci_high - row.gain == pytest.approx(reach, rel=0.1)
+
+
 def test_identical_predictions_are_negligible():
     results = invented.simple({"none": 1})
     twins = tuple(replace(cell, method="duplicate", ratio="1") for cell in results.cells)

@@ -57,6 +57,8 @@ SAME = {
     "title, empty rows and footer": f"My scores,,,\n\n{TEXT},,,\n\nExported today\n",
     "other headers": TEXT.replace("dataset,method,fold,value", "Data Set,Model,Fold #,Score"),
     "case and spaces": TEXT.replace("rides,jitter,3", " Rides , JITTER ,3.0"),
+    "a row of units": TEXT.replace("value\n", "value\n,,(no.),(share)\n"),
+    "odd first spelling": TEXT.replace("rides,jitter,0", "\x1b[32mrides\x1b[0m,Jitter.,0"),
     "two files joined": TEXT.replace("rides,jitter,0", "dataset,method,fold,value\nrides,jitter,0"),
     "percent signs": LONG.assign(value=[f"{v:.0%}" for v in LONG.value]).to_csv(index=False),
     "with spreads": LONG.assign(value=[f"{v} ± 0.1" for v in LONG.value]).to_csv(index=False),
