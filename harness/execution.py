@@ -18,7 +18,7 @@ from augbench.harness.keys import seed_from
 from augbench.harness.trial import UNSUITABLE, Material, Outcome, Place, Toolbox, Trial
 from augbench.methods.cases import Cases, Labels, Scores
 from augbench.methods.classifier import Learner, Scorer
-from augbench.methods.method import Checkpoints, State
+from augbench.methods.method import Checkpoints, Job, State
 from augbench.methods.plugin import MethodError, Unsuitable
 from augbench.methods.ratio import rows_wanted
 from augbench.methods.recipe import Recipe, Sample
@@ -61,25 +61,21 @@ class FoldRunner:
             outcome = Outcome(trial.key, error="it changed the real rows in place; work on a copy")
         return replace(outcome, seconds=time.perf_counter() - started)
 
+    def job(self, arm: Arm, part: int | None, checkpoints: Checkpoints) -> Job:
+        return arm.recipe().job(self.real, part, self._seed(arm, "fit", part), checkpoints)
+
     def _attempt(
         self, trial: Trial, states: Mapping[str, State], checkpoints: Checkpoints
     ) -> Outcome:
         arm = self.toolbox.arms[trial.method]
         _seed_global_generators(self._seed(arm, "global", trial.ratio, trial.labels))
         if trial.kind == "fit":
-            return self._fit(trial, arm, checkpoints)
+            return fit_outcome(trial, self._learn(arm, trial.part, checkpoints))
         fits = {part: states[key] for part, key in trial.needs}
         for state in fits.values():
             if UNSUITABLE in state:
                 raise Unsuitable(str(state[UNSUITABLE]))
         return (self._cell if trial.kind == "cell" else self._quality)(trial, arm, fits)
-
-    def _fit(self, trial: Trial, arm: Arm, checkpoints: Checkpoints) -> Outcome:
-        state = self._learn(arm, trial.labels[0] if trial.labels else None, checkpoints)
-        arrays = {str(name): np.asarray(value) for name, value in state.items()}
-        if any(array.dtype.hasobject for array in arrays.values()):
-            raise MethodError("`learn` must return arrays of numbers, which can be stored safely")
-        return Outcome(trial.key, arrays=arrays)
 
     def _cell(self, trial: Trial, arm: Arm, fits: dict[int | None, State]) -> Outcome:
         learner = self._learner(trial.classifier, arm.reseed)
@@ -138,7 +134,7 @@ class FoldRunner:
         return self._cheap_fits[arm.name, part]
 
     def _learn(self, arm: Arm, part: int | None, checkpoints: Checkpoints) -> State:
-        return arm.recipe().fit(self.real, part, self._seed(arm, "fit", part), checkpoints)
+        return arm.recipe().augmenter.learn(*self.job(arm, part, checkpoints))
 
     def _learner(self, classifier: str, reseed: int) -> Learner:
         if (classifier, reseed) not in self._learners:
@@ -165,6 +161,13 @@ class FoldRunner:
     def _checksum(self) -> list[int]:
         held = [cases for cases in (self.real, self.test, self.validation) if cases is not None]
         return [zlib.crc32(part.data) for c in held for part in (c.X, c.y, c.weights, c.groups)]
+
+
+def fit_outcome(trial: Trial, state: State) -> Outcome:
+    arrays = {str(name): np.asarray(value) for name, value in state.items()}
+    if any(array.dtype.hasobject for array in arrays.values()):
+        raise MethodError("`learn` must return arrays of numbers, which can be stored safely")
+    return Outcome(trial.key, arrays=arrays)
 
 
 def _judged(state: State, judge: Scorer) -> list[list[int]]:

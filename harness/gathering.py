@@ -117,7 +117,7 @@ def _fit(record: Record, store: Store) -> Fit:
         trial.method,
         place.repeat,
         place.fold,
-        label=trial.labels[0] if trial.labels else None,
+        label=trial.part,
         seconds=record.seconds or 0.0,
         curves={name.removeprefix("curve/"): curve for name, curve in state.items()},
         chosen_iteration=None if chosen is None else int(chosen.item()),

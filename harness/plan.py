@@ -1,7 +1,7 @@
 """Study → the keyed trials that it needs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from augbench.harness.study import DEFAULT_METHODS, Study
 from augbench.harness.subject import Subject, make_subject
 from augbench.harness.trial import Place, Toolbox, Trial
 from augbench.methods.cases import Cases, Labels
-from augbench.methods.method import Method
+from augbench.methods.method import Augmenter, Method
 from augbench.methods.plugin import Unsuitable
 from augbench.methods.ratio import BALANCE, rows_wanted
 from augbench.methods.recipe import Recipe
@@ -129,11 +129,7 @@ class _FoldPlanner:
         toolbox = self.plan.toolbox
         wanted = sum(self.wanted[ratio] for ratio in ratios) + self.wanted[NO_RATIO]
         for part, key in self._needs(arm, wanted):
-            yield replace(
-                Trial(key, "fit", self.place, arm.name, neural=arm.method.neural),
-                labels=() if part is None else (part,),
-                estimate=arm.recipe().augmenter.estimated_seconds(self.shape),
-            )
+            yield self._fit(arm, part, key)
         for name in toolbox.classifiers if arm.placement.validation == "R" else toolbox.validating:
             yield from (self._cell(arm, ratio, name) for ratio in ratios)
         # Each fit of a generator may fail in its own way; a cheap method is the same on every fold.
@@ -146,6 +142,19 @@ class _FoldPlanner:
             return ()
         fit = self.keys.fits[arm.name]
         return tuple((part, digest(self.digest, fit, part)) for part in arm.recipe().parts(wanted))
+
+    def _fit(self, arm: Arm, part: int | None, key: str) -> Trial:
+        augmenter = arm.recipe().augmenter
+        return Trial(
+            key,
+            "fit",
+            self.place,
+            arm.name,
+            labels=() if part is None else (part,),
+            estimate=augmenter.estimated_seconds(self.shape),
+            neural=augmenter.neural,
+            stacks=type(augmenter).learn_together is not Augmenter.learn_together,
+        )
 
     def _cell(self, arm: Arm, ratio: str, name: str) -> Trial:
         classifier = self.plan.toolbox.classifiers[name]

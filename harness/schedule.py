@@ -11,13 +11,14 @@ WORTHWHILE_SECONDS = 3.0
 # A fold is cut into batches no shorter than this, since each one rebuilds the fold's learner.
 SHORTEST_CUT_SECONDS = 20.0
 MOST_IN_BATCH = 1000
+MOST_IN_STACK = 32
 # While cells wait, fits get no more than this share of the batches that are out.
 FITS_SHARE = 0.75
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """What one Tune trial runs: a fit, or cells of one dataset."""
+    """What one Tune trial runs: a fit, a GPU's stack of fits, or cells of one dataset."""
 
     trials: tuple[Trial, ...]
     gpu: bool
@@ -61,7 +62,7 @@ class Schedule:
         fits_out = sum(batch.trials[0].kind == "fit" for batch in lane.out) if lane.fits else 0
         crowded = lane.cells and fits_out > FITS_SHARE * slots + 1
         if lane.fits and not lane.fitted and not crowded:
-            trials = [lane.fits.popleft()]
+            trials = _take_fits(lane.fits, slots) if gpu else [lane.fits.popleft()]
         elif lane.cells:
             trials = self._take_cells(lane, slots)
         else:
@@ -138,3 +139,14 @@ class Schedule:
             if enough or following is None or following.dataset != place.dataset:
                 return taken
             place = following
+
+
+def _take_fits(fits: deque[Trial], slots: int) -> list[Trial]:
+    """A stack of like fits, though not so many that a slot would go without."""
+    most = min(MOST_IN_STACK, len(fits) / max(slots, 1))
+    taken = [first := fits.popleft()]
+    while first.stacks and fits and len(taken) < most:
+        if (fits[0].method, fits[0].place.dataset) != (first.method, first.place.dataset):
+            break
+        taken.append(fits.popleft())
+    return taken

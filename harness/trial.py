@@ -40,6 +40,12 @@ class Trial:
     needs: tuple[tuple[int | None, str], ...] = ()  # each part's fit, by key
     estimate: float = 0.0  # seconds on one core
     neural: bool = False
+    stacks: bool = False  # its method can train several fits as one model
+
+    @property
+    def part(self) -> int | None:
+        """The class that a fit is for, or None if it serves them all."""
+        return self.labels[0] if self.labels else None
 
     def __str__(self) -> str:
         what = {"fit": "fit", "cell": f"ratio {self.ratio}", "quality": "quality"}[self.kind]

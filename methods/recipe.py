@@ -8,7 +8,7 @@ from pydantic import Field
 
 from augbench.methods.cases import Cases, Labels, Signals
 from augbench.methods.classifier import Scorer
-from augbench.methods.method import Augmenter, Checkpoints, State, Transform
+from augbench.methods.method import Augmenter, Checkpoints, Job, State, Transform
 from augbench.methods.noise import Distribution, proportional_noise
 from augbench.methods.plugin import MethodError, Plugin
 
@@ -53,10 +53,12 @@ class Recipe:
     def fit(
         self, real: Cases, part: int | None, seed: int, checkpoints: Checkpoints | None = None
     ) -> State:
+        return self.augmenter.learn(*self.job(real, part, seed, checkpoints or Checkpoints()))
+
+    def job(self, real: Cases, part: int | None, seed: int, checkpoints: Checkpoints) -> Job:
         self.check(real)
         rng = np.random.default_rng(seed)
-        source = self.noised.joined(real, rng) if self.noised else real
-        return self.augmenter.learn(source, part, rng, checkpoints or Checkpoints())
+        return Job(self.noised.joined(real, rng) if self.noised else real, part, rng, checkpoints)
 
     def sample(
         self,

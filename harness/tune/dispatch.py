@@ -127,7 +127,7 @@ class Dispatcher:
             self._kit,
             self._material(first.place.dataset),
             {key: self._state(key) for trial in batch.trials for _, key in trial.needs},
-            self._ledger.store.checkpoint(first.key) if first.kind == "fit" else None,
+            {t.key: self._ledger.store.checkpoint(t.key) for t in batch.trials if t.kind == "fit"},
         )
 
     def _running(self) -> list[tuple[int, Trial]]:

@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from augbench.harness import modules
 from augbench.harness.execution import FoldRunner
-from augbench.harness.trial import Toolbox, Trial
+from augbench.harness.stacking import fit_together
+from augbench.harness.trial import Material, Toolbox, Trial
 from augbench.methods.method import Checkpoints, State
 
 THREAD_VARIABLES = ("OMP", "MKL", "OPENBLAS", "NUMBA")
@@ -39,7 +40,7 @@ class Order:
     kit: ray.ObjectRef
     material: ray.ObjectRef
     states: dict[str, ray.ObjectRef]
-    checkpoint: State | None
+    checkpoints: dict[str, State | None]
 
 
 @dataclass(frozen=True)
@@ -77,15 +78,21 @@ class Worker(tune.Trainable):
         if self._kit is None:
             self._kit = ray.get(order.kit)
             self._toolbox = _unpack(self._kit)
-        material = None
-        for trial in order.trials:
+        material: Material = ray.get(order.material)
+        relays = {
+            t.key: _Relay(self, t.key, order.checkpoints.get(t.key), self._kit.checkpoint_seconds)
+            for t in order.trials
+        }
+        stacked = len(order.trials) > 1 and order.trials[0].stacks
+        outcomes = fit_together(order.trials, material, self._toolbox, relays) if stacked else []
+        for outcome in outcomes:
+            self.send(outcome)
+        for trial in order.trials[len(outcomes) :]:
             if self._runner is None or self._runner.place != trial.place or self._runner.spoiled:
                 self._runner = None  # frees the last fold before the next is built
-                material = material or ray.get(order.material)
                 self._runner = FoldRunner(material, trial.place, self._toolbox)
             states = {key: ray.get(order.states[key]) for _, key in trial.needs}
-            checkpoints = _Relay(self, trial.key, order.checkpoint, self._kit.checkpoint_seconds)
-            self.send(self._runner.run(trial, states, checkpoints))
+            self.send(self._runner.run(trial, states, relays[trial.key]))
         return {"done": True}
 
     def send(self, news: Any) -> None:

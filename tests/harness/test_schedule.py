@@ -62,3 +62,12 @@ def test_a_crash_is_charged_to_the_trial_that_was_running():
     schedule.finish(Outcome("x"))
     assert [(o.key, o.error) for o in schedule.end(batch, "crash")] == [("y", "crash")]
     assert [trial.key for trial in schedule.next_batch(False, 1).trials] == ["z"]
+
+
+@pytest.mark.parametrize(("gpu", "sizes"), [(True, [5, 1, 2, 1, 1]), (False, [1] * 10)])
+def test_like_fits_are_stacked_on_a_gpu_only(gpu, sizes):
+    places = [Place("a" if n < 6 else "b", 0, n) for n in range(10)]
+    fits = [Trial(str(place), "fit", place, "gan", neural=True, stacks=True) for place in places]
+    schedule = Schedule(fits, gpus=gpu, retries=0)
+    batches = iter(lambda: schedule.next_batch(gpu, 2), None)
+    assert [len(batch.trials) for batch in batches] == sizes
