@@ -35,7 +35,7 @@ class AugmenterChecks:
         self.augmenter = augmenter
 
     def checks(self) -> dict[str, Callable[[], object]]:
-        checks = {
+        checks: dict[str, Callable[[], object]] = {
             "gives new rows for a new seed": self._varies,
             "gives rows of the class asked for": self._labels_in_step,
             "keeps channels distinct": self._channels_distinct,

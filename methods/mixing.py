@@ -11,9 +11,12 @@ from augbench.methods.distances import nearest_others
 from augbench.methods.method import Augmenter, State, spread_picks
 from augbench.methods.plugin import Unsuitable
 
-MOST_DTW_STEPS = 10_000
-# Of cases × channels × steps × the steps within the band.
+# Cells of one alignment: steps × the band's width. That is 5,000 steps at the usual band.
+MOST_DTW_CELLS = 5_005_000
+# Of cases × channels × cells.
 MOST_DTW_WORK = 2e10
+# Paths are kept as 16-bit steps.
+MOST_DTW_STEPS = 30_000
 
 
 class Mixer(Augmenter):
@@ -60,12 +63,15 @@ def band_steps(band: float, steps: int) -> int:
 
 
 def check_dtw_size(name: str, real: Cases, band: float) -> None:
-    steps = real.X.shape[2]
-    if steps > MOST_DTW_STEPS:
-        raise Unsuitable(f"{name} takes at most {MOST_DTW_STEPS:,} steps; use shorter windows")
-    work = real.X.size * (2 * band_steps(band, steps) + 1)
-    if work > MOST_DTW_WORK:
-        raise Unsuitable(
-            f"{name} takes at most {MOST_DTW_WORK:.0e} values × steps in the band, and this data "
-            f"has {work:.1e}; use shorter windows or a narrower band"
-        )
+    cases, channels, steps = real.X.shape
+    cells = steps * (2 * band_steps(band, steps) + 1)
+    for size, limit, unit in (
+        (steps, MOST_DTW_STEPS, "steps"),
+        (cells, MOST_DTW_CELLS, "steps × band width"),
+        (cases * channels * cells, MOST_DTW_WORK, "cases × channels × steps × band width"),
+    ):
+        if size > limit:
+            raise Unsuitable(
+                f"{name} takes at most {limit:,.0f} {unit}, and this data has {size:,}; "
+                "use shorter windows or a narrower band"
+            )

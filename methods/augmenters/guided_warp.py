@@ -17,10 +17,12 @@ class GuidedWarp(Mixer):
         check_dtw_size(self.name, real, self.band)
 
     def mix(self, real: Cases, rows: Signals, picks: Labels, rng: np.random.Generator) -> Signals:
-        from augbench.methods.kernels.dtw import matched_steps
+        from augbench.methods.kernels.averaging import matched_steps
+        from augbench.methods.kernels.dtw import align
 
         steps = rows.shape[2]
         guides = random_others(picks, len(rows), rng)
-        clocks = matched_steps(real.standardised(rows), guides, picks, band_steps(self.band, steps))
+        paths = align(real.standardised(rows), guides, picks, band_steps(self.band, steps))
+        clocks = matched_steps(paths.steps, paths.starts)
         sliced = read_at(clocks[:, None], random_slices(len(picks), steps, self.keep, rng))
         return read_at(rows[picks], sliced[:, 0])

@@ -3,6 +3,7 @@ from pydantic import Field
 
 from augbench.methods.cases import Cases, Signals
 from augbench.methods.method import Transform
+from augbench.methods.noise import gaussian
 
 
 class Jitter(Transform):
@@ -12,7 +13,7 @@ class Jitter(Transform):
     sigma: float = Field(0.03, gt=0)
 
     def transform(self, X: Signals, real: Cases, rng: np.random.Generator) -> Signals:
-        noise = rng.standard_normal(X.shape, np.float32)
+        noise = gaussian(X.shape, rng)
         noise *= self.sigma * real.spread
         noise += X
         return noise

@@ -25,5 +25,5 @@ class Permute(Transform):
 
         cases, _, steps = X.shape
         most = min(self.max_segments, steps)
-        segments = rng.integers(min(self.min_segments, most), most + 1, cases)
+        segments = rng.integers(min(self.min_segments, most), most + 1, size=(cases,))
         return reordered(np.ascontiguousarray(X), segments, rng.random((cases, 2, most)))

@@ -17,11 +17,12 @@ class Spawner(Mixer):
         check_dtw_size(self.name, real, self.band)
 
     def mix(self, real: Cases, rows: Signals, picks: Labels, rng: np.random.Generator) -> Signals:
-        from augbench.methods.kernels.dtw import aligned_means
+        from augbench.methods.kernels.averaging import aligned_means
+        from augbench.methods.kernels.dtw import align
 
         steps = rows.shape[2]
         partners = random_others(picks, len(rows), rng)
         cuts = rng.integers(1, max(steps, 2), len(picks))
-        reach = band_steps(self.band, steps)
-        means = aligned_means(rows, real.standardised(rows), picks, partners, cuts, reach)
+        paths = align(real.standardised(rows), picks, partners, band_steps(self.band, steps), cuts)
+        means = aligned_means(rows, picks, partners, paths.steps, paths.starts)
         return Jitter(sigma=self.sigma).transform(means, real, rng) if self.sigma else means

@@ -16,10 +16,17 @@ class WeightedDba(Mixer):
         check_dtw_size(self.name, real, self.band)
 
     def mix(self, real: Cases, rows: Signals, picks: Labels, rng: np.random.Generator) -> Signals:
-        from augbench.methods.kernels.dtw import barycentres
+        from augbench.methods.kernels.averaging import barycentres
+        from augbench.methods.kernels.dtw import align
 
-        near = neighbours_of(real, rows, picks, self.neighbours)
-        # Without these, a row would give the same mean each time that it is picked.
-        luck = rng.exponential(size=near.shape)
+        centres, back = np.unique(picks, return_inverse=True)
+        near = neighbours_of(real, rows, centres, self.neighbours)
         reach = band_steps(self.band, rows.shape[2])
-        return barycentres(rows, real.standardised(rows), picks, near, luck, reach)
+        paths = align(real.standardised(rows), centres.repeat(near.shape[1]), near.ravel(), reach)
+        pairs = np.arange(near.size).reshape(near.shape)[back]
+        # The nearest neighbour weighs 1/2 (Forestier et al. 2017). Without the random factor,
+        # a row would give the same mean each time that it is picked.
+        distances = np.sqrt(paths.costs[pairs]) + 1e-12
+        weights = 0.5 ** (distances / distances.min(axis=1, keepdims=True))
+        weights *= rng.standard_exponential(weights.shape, np.float32)
+        return barycentres(rows, picks, near[back], pairs, weights, paths.steps, paths.starts)

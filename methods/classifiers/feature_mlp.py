@@ -149,8 +149,8 @@ class GridLearner(Learner):
         from augbench.methods.kernels.mlp import initial_layers, trained
 
         options, rng = self.classifier, np.random.default_rng([self.seed, 0])
-        given = self.unlabelled is not None and len(self.unlabelled)
-        features = self._features(self.unlabelled if given else self.real.X)
+        pool = self.unlabelled
+        features = self._features(self.real.X if pool is None or not len(pool) else pool)
         layers = initial_layers([features.shape[1], *options.hidden, features.shape[1]], rng)
         if options.autoencoder_epochs:
             [layers] = trained(

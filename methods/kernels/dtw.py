@@ -1,141 +1,110 @@
-"""Dynamic time warping within a band, with one path for all channels.
+"""Dynamic time warping within a band, with one path for all channels."""
 
-`rows` are in their own units. `scaled` are the same rows with standardised channels, and decide
-the paths.
-"""
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from augbench.methods.cases import Labels, Signals
-from augbench.methods.kernels.interpolation import interpolate
 
 Floats = NDArray[np.float32]
+
+# One pair's cells depend on each other, so the vector units work across this many pairs.
+LANES = 64
 FAR = np.float32(1e30)
+BOTH, FIRST, SECOND = range(3)
+
+
+class Paths(NamedTuple):
+    """A pair's path is `steps[pair, starts[pair]:]`: the step of its first row and its second."""
+
+    steps: NDArray[np.int16]
+    starts: Labels
+    costs: Floats  # the summed squared distance
+
+
+def align(
+    rows: Signals, firsts: Labels, seconds: Labels, reach: int, cuts: Labels | None = None
+) -> Paths:
+    """The cheapest paths. A pair's rows reach the step of its cut together."""
+    pairs, steps = len(firsts), rows.shape[2]
+    paths = Paths(
+        np.zeros((pairs, 2 * steps, 2), np.int16),
+        np.empty(pairs, np.int64),
+        np.empty(pairs, np.float32),
+    )
+    cuts = np.zeros(pairs, np.int64) if cuts is None else cuts
+    _align(np.ascontiguousarray(rows), firsts, seconds, cuts, min(reach, steps - 1), *paths)
+    return paths
+
+
+@njit(cache=True)
+def _align(
+    rows: Signals,
+    firsts: Labels,
+    seconds: Labels,
+    cuts: Labels,
+    reach: int,
+    paths: NDArray[np.int16],
+    starts: Labels,
+    costs: Floats,
+) -> None:
+    _, channels, steps = rows.shape
+    a = np.zeros((steps, channels, LANES), np.float32)
+    b, cut = a.copy(), np.zeros(LANES, np.int32)
+    moves = np.empty((steps, 2 * reach + 1, LANES), np.uint8)
+    for first in range(0, len(firsts), LANES):
+        lanes = min(LANES, len(firsts) - first)
+        for lane in range(lanes):
+            cut[lane] = cuts[first + lane]
+            one, other = rows[firsts[first + lane]], rows[seconds[first + lane]]
+            for channel in range(channels):
+                for t in range(steps):
+                    a[t, channel, lane], b[t, channel, lane] = one[channel, t], other[channel, t]
+        totals = _fill(a, b, cut, moves)
+        for lane in range(lanes):
+            path, i, j, place = paths[first + lane], steps - 1, steps - 1, 2 * steps - 1
+            while i > 0 or j > 0:
+                path[place, 0], path[place, 1] = i, j
+                move = moves[i, j - i + reach, lane]
+                # The edges are tested so that even costs that overflowed give a valid path.
+                if i == 0 or j == 0:
+                    move = SECOND if i == 0 else FIRST
+                i, j, place = i - (move != SECOND), j - (move != FIRST), place - 1
+            starts[first + lane], costs[first + lane] = place, totals[lane]
 
 
 @njit(cache=True, fastmath={"nnan", "nsz", "contract"})
-def align(a: Floats, b: Floats, reach: int) -> tuple[Labels, Labels, float]:
-    """The steps of `a` and of `b` along the cheapest path, and its summed squared distance."""
-    channels, steps = a.shape
-    reach = min(reach, steps - 1)
-    # Cell (i, j) is kept at [i + 1, j - i + reach + 1], within a border that no path crosses.
-    total = np.full((steps + 1, 2 * reach + 3), FAR)
-    total[0, reach + 1] = 0
-    costs = np.empty(2 * reach + 1, np.float32)
+def _fill(a: Floats, b: Floats, cut: NDArray[np.int32], moves: NDArray[np.uint8]) -> Floats:
+    """Records the best move into each cell (i, j), at [i, j - i + reach]. Gives the total costs."""
+    steps, channels, lanes = a.shape
+    reach = moves.shape[1] // 2
+    # Two rows of totals, taken in turn, each within a border that no path crosses.
+    totals = np.full((2, 2 * reach + 3, lanes), FAR)
+    totals[1, reach + 1] = 0
+    cost, zero = np.empty(lanes, np.float32), np.float32(0)
     for i in range(steps):
-        low, high = max(0, i - reach), min(steps, i + reach + 1)
-        cost = costs[: high - low]
-        cost[:] = 0
-        for channel in range(channels):
-            value, others = a[channel, i], b[channel, low:high]
-            for j in range(len(cost)):
-                cost[j] += (value - others[j]) * (value - others[j])
-        start = low - i + reach + 1
-        above, here, left = total[i, start:], total[i + 1, start:], FAR
-        for j in range(len(cost)):
-            here[j] = left = cost[j] + min(left, min(above[j], above[j + 1]))
-    in_a, in_b = np.zeros(2 * steps, np.int64), np.zeros(2 * steps, np.int64)
-    i, j, place = steps - 1, steps - 1, 2 * steps - 1
-    while i > 0 or j > 0:
-        in_a[place], in_b[place] = i, j
-        place -= 1
-        k = j - i + reach + 1
-        both, up, left = total[i, k], total[i, k + 1], total[i + 1, k - 1]
-        if i > 0 and j > 0 and both <= up and both <= left:
-            i, j = i - 1, j - 1
-        elif j == 0 or (i > 0 and up <= left and k <= 2 * reach) or k == 1:
-            i -= 1
-        else:
-            j -= 1
-    return in_a[place:], in_b[place:], total[steps, reach + 1]
-
-
-@njit(cache=True)
-def matched_steps(scaled: Signals, guides: Labels, picks: Labels, reach: int) -> Floats:
-    """For each step of a guide, the mean step of the pick that is aligned with it."""
-    sums = np.zeros((len(picks), scaled.shape[2]), np.float32)
-    counts = np.zeros_like(sums)
-    for n in range(len(picks)):
-        in_guide, in_pick, _ = align(scaled[guides[n]], scaled[picks[n]], reach)
-        for place in range(len(in_guide)):
-            sums[n, in_guide[place]] += in_pick[place]
-            counts[n, in_guide[place]] += 1
-    return sums / counts
-
-
-@njit(cache=True)
-def aligned_means(
-    rows: Signals, scaled: Signals, picks: Labels, partners: Labels, cuts: Labels, reach: int
-) -> Signals:
-    """Each pair is aligned before and after its cut, averaged, and brought back to length."""
-    _, channels, steps = rows.shape
-    out = np.empty((len(picks), channels, steps), np.float32)
-    mean, positions = np.empty((1, channels, 2 * steps), np.float32), out[0, :1].copy()
-    for n in range(len(picks)):
-        a, b, length = picks[n], partners[n], 0
-        for start, stop in ((0, cuts[n]), (cuts[n], np.int64(steps))):
-            if start == stop:
-                continue
-            in_a, in_b, _ = align(
-                scaled[a, :, start:stop].copy(), scaled[b, :, start:stop].copy(), reach
-            )
+        here, above = totals[i % 2], totals[1 - i % 2]
+        for j in range(max(0, i - reach), min(steps, i + reach + 1)):
+            k, low, high = j - i + reach, np.int32(min(i, j)), np.int32(max(i, j))
+            for lane in range(lanes):
+                cost[lane] = FAR if (low < cut[lane]) & (cut[lane] <= high) else zero
             for channel in range(channels):
-                for place in range(len(in_a)):
-                    mean[0, channel, length + place] = (
-                        rows[a, channel, start + in_a[place]]
-                        + rows[b, channel, start + in_b[place]]
-                    ) / 2
-            length += len(in_a)
-        mean[0, :, length:] = 0
-        for t in range(steps):
-            positions[0, t] = t * (length - 1) / max(steps - 1, 1)
-        out[n] = interpolate(mean, positions)[0]
-    return out
-
-
-@njit(cache=True)
-def barycentres(
-    rows: Signals,
-    scaled: Signals,
-    picks: Labels,
-    near: Labels,
-    luck: NDArray[np.float64],
-    reach: int,
-) -> Signals:
-    """One pass of DTW barycentre averaging from each pick (Forestier et al. 2017).
-
-    The pick weighs 1, and its nearest neighbour 1/2 times its luck; the weight halves again with
-    each further such distance. A row's alignments serve all the picks of it.
-    """
-    _, channels, steps = rows.shape
-    neighbours = near.shape[1]
-    out = np.empty((len(picks), channels, steps), np.float32)
-    sums = np.empty((neighbours, channels, steps), np.float32)
-    counts, distances = np.empty((neighbours, steps), np.float32), np.empty(neighbours)
-    mass, aligned_to = np.empty(steps, np.float32), -1
-    for n in np.argsort(picks):
-        if picks[n] != aligned_to:
-            aligned_to = picks[n]
-            sums[:], counts[:] = 0, 0
-            for k in range(neighbours):
-                in_pick, in_other, cost = align(scaled[aligned_to], scaled[near[n, k]], reach)
-                distances[k], other = np.sqrt(cost) + 1e-12, rows[near[n, k]]
-                for place in range(len(in_pick)):
-                    counts[k, in_pick[place]] += 1
-                    for channel in range(channels):
-                        sums[k, channel, in_pick[place]] += other[channel, in_other[place]]
-        mass[:] = 1
-        out[n] = rows[aligned_to]
-        for k in range(neighbours):
-            weight = np.float32(luck[n, k] * 0.5 ** (distances[k] / distances.min()))
-            for t in range(steps):
-                mass[t] += weight * counts[k, t]
-            for channel in range(channels):
-                for t in range(steps):
-                    out[n, channel, t] += weight * sums[k, channel, t]
-        for channel in range(channels):
-            for t in range(steps):
-                out[n, channel, t] /= mass[t]
-    return out
+                for lane in range(lanes):
+                    gap = a[i, channel, lane] - b[j, channel, lane]
+                    cost[lane] += gap * gap
+            for lane in range(lanes):
+                cost[lane] += min(above[k + 1, lane], above[k + 2, lane], here[k, lane])
+            for lane in range(lanes):
+                here[k + 1, lane] = cost[lane]
+        both, first, second, move = (
+            above[1:].ravel(),
+            above[2:].ravel(),
+            here.ravel(),
+            moves[i].ravel(),
+        )
+        for cell in range(len(move)):
+            aside = FIRST if first[cell] <= second[cell] else SECOND
+            move[cell] = BOTH if both[cell] <= min(first[cell], second[cell]) else aside
+    return totals[(steps - 1) % 2, reach + 1]

@@ -6,6 +6,7 @@ the bias. A batch is held as (units, rows), so that every pointwise step is one 
 
 import math
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -34,7 +35,7 @@ def initial_layers(sizes: list[int], rng: np.random.Generator) -> list[Floats]:
 def trained(
     layers: list[Floats],
     activation: str,
-    rows: tuple[Floats, Floats, Floats],
+    rows: tuple[NDArray[Any], ...],
     *,
     classify: bool,
     rate: float,

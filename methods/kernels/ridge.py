@@ -13,8 +13,10 @@ from augbench.methods.merits import macro_f1
 
 Array = NDArray[Any]
 
-# Penalties per feature, for features of unit variance.
+# Penalties per feature, for features of unit variance. MiniRocket's usual grid ends at 0.1.
 PENALTIES = (0.001, 0.01, 0.1, 1.0)
+# With fewer rows, the last penalty outweighs the data and drags every score to the class shares.
+ROWS_FOR_LAST_PENALTY = 200
 # The penalty is chosen on at most this many rows, since the choice costs their cube.
 MOST_TUNING_ROWS = 2500
 # Gram matrices are float32. A penalty of this share of the trace outweighs their round-off.
@@ -59,9 +61,9 @@ class Ridge:
             f1 = macro_f1(targets.argmax(axis=1), (targets - residuals).argmax(axis=1))
             return float(np.square(residuals).sum(axis=1).mean()) / 2 + trust * (1 - f1)
 
-        best = len(PENALTIES) // 2
+        best, allowed = len(PENALTIES) // 2, len(PENALTIES) - (total < ROWS_FOR_LAST_PENALTY)
         for direction in (1, -1):
-            while 0 <= best + direction < len(PENALTIES) and error(best + direction) < error(best):
+            while 0 <= best + direction < allowed and error(best + direction) < error(best):
                 best += direction
         return PENALTIES[best] * width
 

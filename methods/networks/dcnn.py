@@ -25,7 +25,7 @@ VALUES_SCORED_AT_ONCE = 2**16
 def trained_scorer(options: "Cnn", real: Cases, train: Cases, rng: np.random.Generator) -> Scorer:
     device = pick_device()
     network = build(real.X.shape[1:], real.n_classes, options.width, rng)
-    network.to(device, memory_format=torch.channels_last)
+    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def images(X: Signals) -> Tensor:
         return torch.from_numpy(fold(real.standardised(X))[:, None]).to(device)
