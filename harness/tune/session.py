@@ -7,6 +7,7 @@ import secrets
 import shutil
 import signal
 import socket
+import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -49,7 +50,7 @@ JOINING = {"RAY_gcs_server_port_wait_time_s": "1", "RAY_py_gcs_connect_timeout_s
 @contextmanager
 def ray_session(address: str | None, workers: int | None) -> Iterator[Path]:
     """Ray, running, and a scratch folder that goes when it does."""
-    address = address or (launch.address if (launch := machine.launch()) else LOCAL)
+    address = address or _default_address()
     if "://" in address:
         raise StudyError("give --address as HOST:PORT, on a machine that is part of the cluster")
     settings = SETTINGS | (_private_settings() if address == LOCAL else JOINING)
@@ -72,6 +73,14 @@ def ray_session(address: str | None, workers: int | None) -> Iterator[Path]:
             with suppress(ValueError):
                 signal.signal(signal.SIGTERM, on_termination)
         yield scratch
+
+
+def _default_address() -> str:
+    if launch := machine.launch():
+        return launch.address
+    if Path(machine.LAUNCH_FILE).expanduser().is_file():
+        print("No `ray up` cluster is running here; using this machine alone.", file=sys.stderr)
+    return LOCAL
 
 
 @cache
