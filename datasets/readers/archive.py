@@ -100,7 +100,7 @@ def _plain_cases(lines: _Lines, path: Path) -> Iterator[tuple[str, list[NDArray[
     width = len(last.split(separator))
     first_width = None
     for number, line in lines:
-        label, *cells = line.replace('"', "").split(separator)
+        label, *cells = line.replace('"', "").split(separator) or [""]
         # Titles and column names above the first case have no numbers, or far too few cells.
         if first_width is None and (
             2 * sum(bool(cell.strip()) for cell in cells) < min(width - 1, 4)

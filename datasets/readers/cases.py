@@ -81,7 +81,9 @@ def to_dataset(raw: RawCases, name: str, origin: str, steps: int | None = None) 
     if facts.keys() >= {"recording", "start", "event"}:
         start = facts["start"]
         windows = Windows(facts["recording"], start, start + X.shape[2], facts["event"])
-        dataset = replace(dataset, windows=windows)
+        eventless = np.unique(dataset.y[windows.event < 0])
+        background = int(eventless[0]) if len(eventless) == 1 else None
+        dataset = replace(dataset, windows=windows, background=background)
     return dataset
 
 

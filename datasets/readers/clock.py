@@ -20,8 +20,8 @@ _SPELLINGS = (
     # 14:50, 14:50:00.250, 14:50:00,250 and 14:50:00:250
     r"^(?P<before>.*?)(?P<h>\d{1,2}):(?P<m>\d\d)(?::(?P<s>\d\d))?(?:[.,:](?P<f>\d+))?" + _REST,
     # 2020-03-12_14-50-00 and 12/03/2020 14.50.00.250
-    r"^(?P<before>\d+[-./]?\d\d[-./]?\d+[T_ -])(?P<h>\d\d)[-._](?P<m>\d\d)[-._](?P<s>\d\d)(?:[-._,](?P<f>\d+))?"
-    + _REST,
+    r"^(?P<before>\d+[-./]?\d\d[-./]?\d+[T_ -])"
+    r"(?P<h>\d\d)[-._](?P<m>\d\d)[-._](?P<s>\d\d)(?:[-._,](?P<f>\d+))?" + _REST,
     # 200312T145000250
     r"^(?P<before>\d{6}|\d{8})[T_ -](?P<h>\d\d)(?P<m>\d\d)(?P<s>\d\d)[._,]?(?P<f>\d*)" + _REST,
     # A date alone.
@@ -73,9 +73,10 @@ def read_times(column: Column) -> Times:
         if piece.dtype.kind == "M":
             return _from_datetimes(piece, dates)
         seconds = _from_text(piece, dates)
-        unread = piece[np.isnan(seconds)].dropna()
-        for row, cell in unread[unread.astype(str).str.strip() != ""].head(1).items():
-            raise column.fault(row, f"{str(cell)[:40]!r} is not a time.")
+        if np.isnan(seconds).any():
+            for row, cell in piece[np.isnan(seconds)].dropna().items():
+                if str(cell).strip():
+                    raise column.fault(row, f"{str(cell)[:40]!r} is not a time.")
         return seconds
 
     return Times(column.joined(convert), None, dates.zone)
@@ -109,7 +110,7 @@ class _Dates:
 
     def __init__(self, pieces: list[pd.Series]) -> None:
         self.zone: float | None = None
-        spread = [cell for piece in pieces for cell in piece.iloc[:: 1 + len(piece) // 50]]
+        spread = [cell for piece in pieces for cell in piece.iloc[:: 1 + len(piece) // 50].tolist()]
         texts = [*map(str, spread), *map(str, pieces[-1].tail(1))]
         found = (re.match(r"\s*(\d{1,2})[-/.](\d{1,2})[-/.]\d", text) for text in texts)
         first, second = np.array(

@@ -1,5 +1,7 @@
 """A table's rows as numbers: the sensor values, their times and their trips."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from augbench.datasets.errors import DataError
 from augbench.datasets.readers.clock import YEAR_2000, YEAR_2100, Times, is_clock, read_times
 from augbench.datasets.readers.names import is_time
 from augbench.datasets.readers.roles import Roles
-from augbench.datasets.readers.table import Column, Table
+from augbench.datasets.readers.table import Column, Numbers, Table
 from augbench.datasets.readers.timeline import runs_backwards
 
 Codes = NDArray[np.int32]
@@ -73,15 +75,16 @@ def read_logs(tables: list[Table], roles: Roles) -> tuple[list[Log], dict[str, t
     ids = {name: categories([table[name] for table in tables]) for name in id_columns}
     logs = []
     for index, table in enumerate(tables):
+        times = read_times(table[roles.time]) if roles.time else None
         log = Log(
             origin=table.origin,
             path=table.path,
             values=channel_values(table, roles.channels),
             channels=roles.channels,
-            times=read_times(table[roles.time]) if roles.time else None,
+            times=times,
             labels=np.full(len(table), labels.UNLABELLED, np.int32),
             restarts=table.restarts,
-            recorded=_recorded(table) if len(tables) > 1 else None,
+            recorded=_recorded(table, times) if len(tables) > 1 else None,
         )
         for name, coded in ids.items():
             codes = coded.codes[index]
@@ -106,15 +109,19 @@ def oldest_first(log: Log) -> Log:
     )
 
 
-def _recorded(table: Table) -> tuple[float, float] | None:
-    for column in table.columns:
-        head, tail = column.part(20), column.part(20, from_end=True)
-        if is_time(column.name) or (head.sample.dtype.kind not in "iuf" and is_clock(head)):
-            try:
-                seconds = np.concatenate([read_times(head).seconds, read_times(tail).seconds])
-            except DataError:
-                continue
-            dated = seconds[(seconds > YEAR_2000) & (seconds < YEAR_2100)]
-            if len(dated) and dated.max() > dated.min():
-                return float(dated.min()), float(dated.max())
+def _recorded(table: Table, times: Times | None) -> tuple[float, float] | None:
+    for seconds in _clocks(table, times):
+        dated = seconds[(seconds > YEAR_2000) & (seconds < YEAR_2100)]
+        if len(dated) and dated.max() > dated.min():
+            return float(dated.min()), float(dated.max())
     return None
+
+
+def _clocks(table: Table, times: Times | None) -> Iterator[Numbers]:
+    """The log's own times, and then the two ends of any other clock in the table."""
+    if times:
+        yield times.seconds
+    for column in table.columns:
+        if is_time(column.name) or (not column.is_numeric and is_clock(column)):
+            with suppress(DataError):
+                yield read_times(column.ends(20)).seconds

@@ -101,7 +101,7 @@ def _could_be_label(column: Column) -> bool:
 
 def _find_label(table: Table, free: list[Column]) -> str:
     found = [column for column in named_labels(table) if column in free]
-    plain = [column for column in found if words(column.name) == ["label"]]
+    plain = [column for column in found if words(column.name) == ("label",)]
     possible = [column for column in free if not found and _could_be_label(column)]
     in_words = [column for column in possible if not column.is_numeric]
     for candidates in (plain, found, in_words):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +18,18 @@ Numbers = NDArray[np.float64]
 
 _NO_VALUE = r"(?i)|[-?]+|nan?|n/a|null|none|#[a-z/0]+[!?]?"
 _WITH_UNIT = re.compile(r"[-+]?[\d.,]+( ?(?![eE]\d)([^\W\d]|[%°])[\w/^]*)")
+_NUMERAL = re.compile(r"\W*\d[^:]*$")
 _SAMPLE = 2000
 
 
-def words(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
     """The words of a column's name, in lower case: uptimeNanos is uptime and nanos."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return tuple(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, spaces or underscores."""
     return re.sub(r"[\s_]+", "", key(name))
@@ -43,9 +47,12 @@ class Column:
     def fault(self, row: object, problem: str) -> DataError:
         return DataError(f"{self.origin}, row {row}, column {self.name}: {problem}")
 
-    def part(self, rows: int, from_end: bool = False) -> "Column":
-        piece = self.pieces[-1].tail(rows) if from_end else self.pieces[0].head(rows)
-        return Column(self.origin, self.name, [piece], self.decimal)
+    def part(self, rows: int) -> "Column":
+        return Column(self.origin, self.name, [self.pieces[0].head(rows)], self.decimal)
+
+    def ends(self, rows: int) -> "Column":
+        pieces = [self.pieces[0].head(rows), self.pieces[-1].tail(rows)]
+        return Column(self.origin, self.name, pieces, self.decimal)
 
     @cached_property
     def sample(self) -> pd.Series:
@@ -57,9 +64,12 @@ class Column:
 
     @cached_property
     def is_numeric(self) -> bool:
-        values, unreadable = _as_numbers(
-            self.sample.iloc[:: 1 + len(self.sample) // 100], self.decimal
-        )
+        cells = self.sample.iloc[:: 1 + len(self.sample) // 100]
+        # Most text is told at a glance, which matters in a folder of thousands of files.
+        numerals = (_NUMERAL.match(str(cell)) for cell in cells.tolist())
+        if cells.dtype.kind not in "iuf" and not any(numerals):
+            return False
+        values, unreadable = _as_numbers(cells, self.decimal)
         return bool(np.isfinite(values).sum() > unreadable.sum())
 
     def numbers(self, strict: bool = True) -> Numbers:

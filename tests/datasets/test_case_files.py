@@ -54,7 +54,7 @@ def test_nearest_neighbour_accuracy_is_the_published_one(name, shared, load):
         (
             "p.ts",
             TS_HEADER
-            + "(2020-01-01 00:00,0),(2020-01-01 00:01,2):a\n(0,0),(1,1),(2,2):b\n(0,0),(1,?),(2,2):a\n",
+            + "(1 May 00:00,0),(1 May 00:01,2):a\n(0,0),(1,1),(2,2):b\n(0,0),(1,?),(2,2):a\n",
         ),
         ("P_TRAIN.tsv", "a\t0\t\t2\tNaN\tNaN\nb\t0\t2\tNaN\tNaN\tNaN\na\t0\t.5\t1\t1.5\t2\n"),
         ("P_TRAIN.txt", "  a  0 1 2\r\n\r\n  b 0 1  2\r\n A 0 1 2 \r\n"),
@@ -201,6 +201,7 @@ def test_written_files_read_back_and_split_as_their_source(suffix, ride, save, l
     back = load(tmp_path / f"out{suffix}")
     assert (back.classes, back.channels) == (source.classes, source.channels)
     assert (back.X == source.X).all() and (back.y == source.y).all()
+    assert back.background == source.background == 0
     assert "3 synthetic cases" in " ".join(back.notes)
     for ours, theirs in zip(make_split(back).folds, make_split(source).folds, strict=True):
         assert ours.train.tolist() == theirs.train.tolist()

@@ -101,8 +101,8 @@ def test_thousands_marks(ride, save, load):
     english = frame.assign(acc_x=frame.acc_x.map("{:,}".format))
     german = english.assign(acc_x=english.acc_x.str.translate(str.maketrans(",.", ".,")))
     expected = load(save(frame)).X
-    assert (load(save(english)).X == expected).all()
-    assert (load(save(german, sep=";", decimal=",")).X == expected).all()
+    assert (expected == load(save(english)).X).all()
+    assert (expected == load(save(german, sep=";", decimal=",")).X).all()
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,16 @@ def test_errors_name_the_file_row_and_column(line, message, ride, save, load):
 )
 @pytest.mark.parametrize(
     "content",
-    [b"", b"\n\n", b"time,x,label\n", b"<html>404</html>", bytes(range(256)) * 9, b"1\n", b"1,2\n"],
+    [
+        b"",
+        b"\n\n",
+        b"time,x,label\n",
+        b"<html>404</html>",
+        bytes(range(256)) * 9,
+        b"1\n",
+        b"1,2\n",
+        b'"\n',
+    ],
 )
 def test_rubbish_gets_one_line(name, content, save, load):
     with pytest.raises(DataError) as error:
