@@ -1,5 +1,6 @@
 """The `bench` command. Each command imports what it needs, so that `--help` is instant."""
 
+import io
 import shlex
 import signal
 import sys
@@ -259,6 +260,8 @@ def _settings(context: typer.Context) -> dict[str, Any]:
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         command = typer.main.get_command(app)

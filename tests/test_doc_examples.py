@@ -30,7 +30,7 @@ def test_a_pages_examples_run(page, tmp_path):
             command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
         )
         assert done.returncode == 0, code + done.stdout + done.stderr
-    assert list(tmp_path.glob("*/report.html"))
+    assert list(tmp_path.rglob("report.html"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
