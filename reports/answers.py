@@ -83,7 +83,7 @@ class Answer:
         elif verdict == "unclear" and featured and self.detectable is not None:
             if featured.interval and featured.interval[0] > 0:
                 said.append(f"As the best of {featured.family}, it may be luck.")
-            said.append(f"Gains under {_roughly(self.detectable)} may be missed.")
+            said.append(f"{self._missed(self.detectable)} may be missed.")
         elif verdict == "negligible" and self._settled:
             said.append(f"No method gains as much as {self.findings.rules.margin:g}.")
         if self.harmful:
@@ -117,6 +117,12 @@ class Answer:
             gain,
             self.verdict + (", under-trained" if self.under_trained else ""),
         ]
+
+    def _missed(self, detectable: float) -> str:
+        # A study's own metrics cannot gain more than 1; the range of another's is unknown.
+        if self._diagnostics and detectable >= 1:
+            return "With so few folds, any gain"
+        return f"Gains under {_roughly(detectable)}"
 
     @property
     def _baseline(self) -> str:
@@ -199,7 +205,7 @@ def _on_several(answers: Sequence[Answer], rules: Rules) -> list[str]:
     if limits := [a.detectable for a in tested if a.verdict == "unclear" and a.detectable]:
         sentences.append(
             f"On a typical dataset, gains under {_roughly(median(limits))} may be "
-            "missed; fewer methods or datasets, or more repeats, would lower that."
+            "missed; more groups or repeats, or fewer methods, would lower that."
         )
     return sentences
 
