@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat
 
-from augbench.methods.networks.neural_augmenter import NeuralAugmenter
+from augbench.methods.networks.neural_augmenter import BatchSize, Iterations, NeuralAugmenter, Width
 
 if TYPE_CHECKING:
     from augbench.methods.networks.model import Model, Shape
@@ -15,14 +15,21 @@ class RCGAN(NeuralAugmenter):
 
     name = "rcgan"
     profiles: ClassVar[dict[str, dict[str, Any]]] = {
-        "quick": {"iterations": 300, "batch_size": 8, "hidden": 32, "latent": 8},
+        "quick": {
+            "iterations": 8000,
+            "batch_size": 8,
+            "hidden": 32,
+            "latent": 8,
+            "generator_rate": 0.002,
+            "discriminator_rate": 0.2,
+        },
         "smoke": {"iterations": 10, "batch_size": 4, "hidden": 16, "latent": 4},
     }
 
-    iterations: PositiveInt = 300_000  # 5,000 epochs of 60 trips
-    batch_size: PositiveInt = 1
-    hidden: PositiveInt = 100
-    latent: PositiveInt = 25
+    iterations: Iterations = 300_000  # 5,000 epochs of 60 trips
+    batch_size: BatchSize = 1
+    hidden: Width = 100
+    latent: Width = 25
     generator_rate: PositiveFloat = 0.001
     discriminator_rate: PositiveFloat = 0.1
     smoothing: float = Field(0.1, ge=0, lt=1)
@@ -35,5 +42,5 @@ class RCGAN(NeuralAugmenter):
 
     def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
         _, channels, steps = shape
-        weights = 4 * self.hidden * (self.hidden + (self.latent + channels) / 2)
-        return self.iterations * (2e-4 + steps * weights * (1e-10 + 2.5e-10 * self.batch_size))
+        products = self.hidden * (self.hidden + self.latent + channels + 40)
+        return self.iterations * (3e-4 + steps * products * (3e-10 + 7e-10 * self.batch_size))

@@ -14,6 +14,8 @@ from torch import Tensor
 from augbench.methods.networks.layout import Floats
 
 SQUARE_DECAY = 0.999
+# The mean's decay in a GAN, where the other player soon makes a gradient stale.
+GAN_DECAY = 0.5
 # Adam's epsilon, squared and under the root, where it also keeps the root's slope finite at zero.
 GUARD = 1e-16
 

@@ -6,16 +6,18 @@ side, rounding up, so the paper's 12 × 25 image meets grids of 6 × 13 and 3 ×
 
 import math
 
+import numpy as np
 from torch import Tensor
 from torch.nn import functional as F
 
-from augbench.methods.networks.layout import Layout, Part
+from augbench.methods.networks.layout import Floats, Layout, Part
 
 Grid = tuple[int, int]
 Widths = tuple[int, int, int]
 
 LEAK = 0.2
 TAPS = 9
+WHOLE_ROW_LATENTS = 4
 # Keeps the variance level from layer to layer, whatever the widths.
 GAIN = math.sqrt(2 / (1 + LEAK**2))
 
@@ -45,6 +47,18 @@ class Generator:
                 *_convolution(widths[2], 1, 0.5),
             ]
         )
+
+    def initial(self, rng: np.random.Generator) -> Floats:
+        """Half of the first layer starts alike in every cell, and reads only a few latent values.
+
+        Real rows are loud or quiet throughout, which independent cells take very long to learn.
+        """
+        weights = self.layout.initial(rng)
+        shared = self.layout.views(weights)[0][:, :, : self.widths[0] // 2]
+        few = min(self.latent, WHOLE_ROW_LATENTS)
+        shared[:, :few] = shared[0, :few] * math.sqrt(self.latent / few)
+        shared[:, few:] = 0
+        return weights
 
     def __call__(self, weights: Tensor, noise: Tensor) -> Tensor:
         entry, entry_bias, *layers = self.layout.views(weights)

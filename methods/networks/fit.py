@@ -35,7 +35,6 @@ class Fit:
         self.model, self.shape, self.checkpoints = model, shape, checkpoints
         self._scaling = Scaling.of(X)
         rows = self._scaling.standardised(X)
-        self._rows = model.arranged(rows)
         self._labels = np.eye(shape.classes, dtype=np.float32)[y]
         # Each class is drawn equally often, or the rare one would hardly be learned.
         chances = np.cumsum(1 / np.bincount(y)[y])
@@ -54,7 +53,7 @@ class Fit:
 
         self._rng = np.random.default_rng(rng.integers(2**63))
         self.done = 0
-        self.variables = model.initial(self._rows, y, rng)
+        self._rows, self.variables = model.start(rows, y, rng)
         self.losses = np.zeros((iterations, len(model.losses)), np.float32)
         self.record: State = {}
         if (progress := checkpoints.latest()) is not None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from augbench.methods.cases import Labels, Signals
+from augbench.methods.networks.layout import Floats
 
 Arrays = dict[str, NDArray[Any]]
 Tensors = dict[str, Tensor]
@@ -33,15 +34,11 @@ class Model:
     # Its step computes the gradients itself, so torch need not keep track of anything.
     compiled = False
 
-    def arranged(self, rows: Signals) -> NDArray[np.float32]:
-        """The rows in the form that `step` takes, still along the first axis."""
-        return rows
-
-    def initial(self, rows: NDArray[np.float32], y: Labels, rng: np.random.Generator) -> Arrays:
-        """The variables, given the arranged training rows."""
+    def start(self, rows: Signals, y: Labels, rng: np.random.Generator) -> tuple[Floats, Arrays]:
+        """The rows in the form that `step` takes, and the first values of the variables."""
         raise NotImplementedError
 
-    def noise(self, batch: int, rng: np.random.Generator) -> NDArray[np.float32]:
+    def noise(self, batch: int, rng: np.random.Generator) -> Floats:
         """The random input of one `step`."""
         raise NotImplementedError
 
@@ -67,6 +64,6 @@ def normal(shape: tuple[int, ...], rng: np.random.Generator, like: Tensor) -> Te
     return like.new_tensor(rng.standard_normal(shape, np.float32))
 
 
-def reach_of(rows: Signals) -> NDArray[np.float32]:
+def reach_of(rows: Signals) -> Floats:
     """Per channel, what the 1 of a generator's tanh stands for: just past the furthest value."""
     return np.maximum(1.1 * np.abs(rows).max(axis=(0, 2)), 1).astype(np.float32)

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
-from pydantic import PositiveInt
+from pydantic import Field
 
 from augbench.methods.cases import Cases, Signals
 from augbench.methods.method import Augmenter, Checkpoints, Job, State
@@ -17,17 +17,22 @@ if TYPE_CHECKING:
     from augbench.methods.networks.fit import Fit
     from augbench.methods.networks.model import Model, Shape
 
+# The size limit of a row.
+MOST_VALUES, MOST_CHANNELS = 16_384, 256
+
+Iterations = Annotated[int, Field(ge=1, le=10**8, description="updates of the generator")]
+BatchSize = Annotated[int, Field(ge=1, le=1024)]
+Width = Annotated[int, Field(ge=1, le=2048)]
+
 
 class NeuralAugmenter(Augmenter):
     """Write `model` and `estimated_seconds`."""
 
     costly = True
     neural = True
-    # The size limit: values in one row, channels × steps.
-    most_values: ClassVar[int] = 16_384
 
-    iterations: PositiveInt
-    batch_size: PositiveInt
+    iterations: Iterations
+    batch_size: BatchSize
 
     def model(self, shape: "Shape", compiled: bool) -> "Model":
         """`compiled` picks the numba kernels, which train one fit on the CPU, over plain torch."""
@@ -39,10 +44,11 @@ class NeuralAugmenter(Augmenter):
 
     def check(self, real: Cases) -> None:
         _, channels, steps = real.X.shape
-        if channels * steps > self.most_values:
+        if channels * steps > MOST_VALUES or channels > MOST_CHANNELS:
             raise Unsuitable(
-                f"{self.name} takes rows of up to {self.most_values:,} values, and these have "
-                f"{channels} × {steps:,}; use shorter windows or fewer channels"
+                f"{self.name} takes rows of up to {MOST_CHANNELS} channels and {MOST_VALUES:,} "
+                f"values, and these have {channels} × {steps:,}; use shorter windows or fewer "
+                "channels"
             )
 
     def learn(

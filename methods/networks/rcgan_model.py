@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from augbench.methods.cases import Labels, Signals
-from augbench.methods.networks.adam import Adam, new_player
+from augbench.methods.networks.adam import GAN_DECAY, Adam, new_player
 from augbench.methods.networks.layout import Floats
 from augbench.methods.networks.model import Arrays, Model, Shape, Tensors, normal, reach_of
 from augbench.methods.networks.recurrent import Recurrent, TracedRecurrent
@@ -37,17 +37,15 @@ class RcganModel(Model):
             kernel, adam = recurrent_cpu.CompiledRecurrent, adam_cpu.CompiledAdam
         self._generating = kernel(self.generator)
         self._judging = kernel(self.discriminator)
-        self._adam = adam(options.generator_rate)
+        self._adam = adam(options.generator_rate, GAN_DECAY)
 
-    def initial(self, rows: Floats, y: Labels, rng: np.random.Generator) -> Arrays:
-        real_then_fake = [1 - self.options.smoothing, 0]
-        return {
+    def start(self, rows: Signals, y: Labels, rng: np.random.Generator) -> tuple[Floats, Arrays]:
+        targets = np.array([[1 - self.options.smoothing], [0]], np.float32)  # real, then fake
+        return rows, {
             "generator": new_player(self.generator.initial(rng)),
             "discriminator": self.discriminator.initial(rng),
             "reach": reach_of(rows),
-            "targets": np.repeat(real_then_fake, self.options.batch_size).astype(np.float32)[
-                :, None
-            ],
+            "targets": targets.repeat(self.options.batch_size, 0),
         }
 
     def noise(self, batch: int, rng: np.random.Generator) -> Floats:

@@ -37,7 +37,8 @@ class Recurrent:
         entry /= math.sqrt(self.inputs)
         loop /= math.sqrt(self.hidden)
         bias[...] = 0
-        bias[FORGET] = 1
+        # Some units start quick, for vibration, and some slow, for what lasts the whole row.
+        bias[FORGET] = np.linspace(-1, 3, self.hidden)
         return weights
 
     def __call__(self, weights: Tensor, inputs: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 
 from augbench.methods.cases import Labels, Signals
-from augbench.methods.networks.adam import Adam, new_player
+from augbench.methods.networks.adam import GAN_DECAY, Adam, new_player
 from augbench.methods.networks.convolutional import Discriminator, Generator
 from augbench.methods.networks.folding import fold, folded_shape, unfold
 from augbench.methods.networks.layout import Floats
@@ -17,7 +17,6 @@ from augbench.methods.networks.unrolling import Critic, TracedCritic, unroll
 if TYPE_CHECKING:
     from augbench.methods.augmenters.unrolled_gan import UnrolledGAN
 
-MEAN_DECAY = 0.5
 # A steady loss varies at most this many times as much as it has typically done.
 STEADY_SPREAD = 1.25
 
@@ -39,18 +38,15 @@ class UnrolledModel(Model):
             self._generating = convolutional_cpu.CompiledGenerator(self.generator)
             self._critic = critic_cpu.CompiledCritic(self.discriminator)
             adam = adam_cpu.CompiledAdam
-        self._generator_adam = adam(options.generator_rate, MEAN_DECAY)
-        self._discriminator_adam = adam(options.discriminator_rate, MEAN_DECAY)
+        self._generator_adam = adam(options.generator_rate, GAN_DECAY)
+        self._discriminator_adam = adam(options.discriminator_rate, GAN_DECAY)
 
-    def arranged(self, rows: Signals) -> Floats:
-        return fold(rows)
-
-    def initial(self, rows: Floats, y: Labels, rng: np.random.Generator) -> Arrays:
-        reach = reach_of(unfold(rows, self.shape.channels, self.shape.steps))
-        return {
-            "generator": new_player(self.generator.layout.initial(rng)),
+    def start(self, rows: Signals, y: Labels, rng: np.random.Generator) -> tuple[Floats, Arrays]:
+        images = fold(rows)
+        return images, {
+            "generator": new_player(self.generator.initial(rng)),
             "discriminator": new_player(self.discriminator.layout.initial(rng)),
-            "reach": np.repeat(reach, rows.shape[1] // len(reach))[:, None],
+            "reach": reach_of(rows).repeat(images.shape[1] // self.shape.channels)[:, None],
         }
 
     def noise(self, batch: int, rng: np.random.Generator) -> Floats:
