@@ -14,7 +14,7 @@ from augbench.reports.exhibits import (
     corrected_t_test,
 )
 from augbench.reports.metrics import Floats
-from augbench.reports.phrasing import ABSENT, interval, number, p_value, signed
+from augbench.reports.phrasing import ABSENT, counted, interval, number, p_value, signed
 from augbench.reports.scoreboard import SEEDED_SPLITS
 
 PROTOCOLS = ("paper's protocol", "default protocol")
@@ -76,7 +76,7 @@ def gain_rows(
             row(["p, corrected paired t-test"], None, lambda m: t_test(m, method, corrected=True)),
         ]
     if comparison:
-        holm = f"p of the verdict, corrected for {comparison.family} methods"
+        holm = f"p of the verdict, corrected for {counted(comparison.family, 'method')}"
         rows += [
             ["95% interval of the gain", None, None, interval(comparison.interval)],
             [holm, None, None, p_value(comparison.p_holm)],
@@ -114,6 +114,8 @@ def wins(gains: Floats) -> str:
 
 
 def change(before: float, after: float, digits: int = 3) -> str:
+    if np.isnan([before, after]).all():
+        return ABSENT
     return f"{number(before, digits)} → {number(after, digits)}"
 
 

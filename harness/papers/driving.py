@@ -128,7 +128,7 @@ def _validation_only(protocols: Protocols) -> TableExhibit:
         f"Synthetic trips for validation only, on {protocols.dataset}",
         "The paper's main finding: train on R, and choose the grid's model on R+F, here at ratio "
         "1. The paper's column is the one run of its Table II. The plain t-test takes runs as "
-        "independent, though they share their trips, so it finds gains that are not there.",
+        "independent, though they share their trips, so it is surer than it should be.",
         ["Measure", *COLUMNS],
         rows,
     )
@@ -146,13 +146,13 @@ def _table_two(protocols: Protocols) -> TableExhibit:
         stated = _stated(published.TABLE_II, method) or (None,) * len(DRIVING_RATIOS)
         for ratio, figure in zip(DRIVING_RATIOS, stated, strict=True):
             ours = [m.mean(method, ratio) for m in protocols]
-            comparison = protocols.default.comparison(method, ratio)
-            rows.append([*_labels(method), ratio, figure, *ours, comparison and comparison.verdict])
+            verdict = protocols.default.verdict(method, ratio)
+            rows.append([*_labels(method), ratio, figure, *ours, verdict])
     return TableExhibit(
         f"Table II: AUROC on {protocols.dataset}",
         f"{_LEGEND} The paper shows one run, picked for beating its baseline; ours are means over "
         "every run. Verdicts are the default protocol's, and those at ratios other than 1 are "
-        "exploratory. Jitter is a control that the paper lacks.",
+        "exploratory. As a control, jitter makes F from noisy copies of the training trips.",
         ["Method", "Training", "Validation", "Ratio", *COLUMNS, "Verdict"],
         rows,
     )
@@ -167,7 +167,7 @@ def _table_three(protocols: Protocols, placebos: Protocols) -> list[TableExhibit
     areas: list[Row] = []
     for method in (*COMBINATIONS, *JITTERED):
         counts, mean, deviation = _stated(published.TABLE_III, method) or ((), None, None)
-        stated = " / ".join(percent(count / published.DRIVING_RUNS) for count in counts) or None
+        stated = " / ".join(f"{100 * n / published.DRIVING_RUNS:g}%" for n in counts) or None
         ours = [
             " / ".join(_share_won(m.gains(method, ratio)) for ratio in DRIVING_RATIOS)
             for m in protocols

@@ -76,7 +76,7 @@ def _case_study(protocols: Protocols) -> Chapter:
         _losses(protocols),
         _methods_table(
             "Fig. 16: against noise, stretching and undersampling",
-            "Each method balances the classes. The paper's undersampling is `downsample`. The "
+            "Each method balances the classes. Downsample is the paper's undersampling. The "
             "free controls, which the paper lacks, run under the default protocol only.",
             protocols,
             (*CONTROLS, *RIVALS, CHAIN),

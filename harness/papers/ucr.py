@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from augbench.harness.arms import BASELINE
 from augbench.harness.papers import published
 from augbench.harness.papers.columns import (
     COLUMNS,
@@ -78,7 +79,7 @@ def _pooled(study: Measured) -> Chapter:
         f"Table 4: a fold of {FORD}", "Cases in the first fold.", ["Set", "Class", *COLUMNS], rows
     )
     finding = (
-        f"On {FORD}, macro-F1 goes from {number(study.mean('none'))} to "
+        f"On {FORD}, macro-F1 goes from {number(study.mean(BASELINE))} to "
         f"{number(study.mean(CHAIN))} (verdict: {study.verdict(CHAIN) or 'none'})."
     )
     return Chapter(finding, headline, [folds])

@@ -63,7 +63,7 @@ def _cautions(index: Index, outcomes: list[Outcome]) -> Iterator[tuple[str, str]
         yield (
             f"The {index.profile} profile",
             "Its networks are narrower than the paper's and train for less long; the last tables "
-            "give both settings. A gain that is missing here may appear with --profile paper.",
+            "give both settings. A gain that is missing here may appear in the paper profile.",
         )
     stand_ins = {entry.wanted: entry.dataset for entry in index.experiments}
     for dataset, reason in index.absent.items():
@@ -76,9 +76,9 @@ def _cautions(index: Index, outcomes: list[Outcome]) -> Iterator[tuple[str, str]
         weak = [name for name, s in outcome.studies.items() if s.diagnostics.under_trained]
         if weak:
             yield (
-                f"Generators {UNDER_TRAINED}",
-                f"On {dataset}, some fail their quality check ({listed(weak)}). The studies' own "
-                "reports say how.",
+                UNDER_TRAINED.capitalize(),
+                f"On {dataset}, generators fail their quality check in {listed(weak)}. Each "
+                "study's own report says how.",
             )
         for name, study in outcome.studies.items():
             if gaps := " ".join(_gaps(study)):
