@@ -56,6 +56,11 @@ class Scale:
         share = min(1.0, max(0.0, (value - self.low) / (self.high - self.low)))
         return self.start + share * (self.end - self.start)
 
+    def place(self, values: ArrayLike) -> list[float]:
+        """Many at once; what is not finite stays so."""
+        shares = (np.asarray(values, dtype=float) - self.low) / (self.high - self.low)
+        return (self.start + shares * (self.end - self.start)).tolist()
+
     def ticks(self, most: int = 5) -> dict[float, str]:
         rough = (self.high - self.low) / most
         power = 10.0 ** math.floor(math.log10(rough))
@@ -141,9 +146,9 @@ def _thinned(series: Series) -> Series:
 
 def _trace(panel: d.Drawing, series: Series, x: Scale, y: Scale) -> None:
     style = series.style
-    pairs = zip(np.asarray(series.x).tolist(), np.asarray(series.y).tolist(), strict=True)
-    for known, run in groupby(pairs, lambda pair: math.isfinite(pair[0] + pair[1])):
-        points = [(x(a), y(b)) for a, b in run] if known else []
+    across, up = x.place(series.x), y.place(series.y)
+    for known, run in groupby(zip(across, up, strict=True), lambda p: math.isfinite(p[0] + p[1])):
+        points = list(run) if known else []
         if len(points) > 1:
             panel.add(d.Line(points, style.colour, style.width, style.dashes))
         if style.shape or len(points) == 1:

@@ -39,22 +39,28 @@ class _Page(Artist):
         self.height = max(y + panel.height for _, y, panel in placed) * _POINTS_PER_PIXEL
 
     def draw(self, renderer: RendererBase) -> None:
+        widths: dict[str, float] = {}
         for x, y, panel in self.placed:
             to_page = Affine2D().translate(x, y).scale(_POINTS_PER_PIXEL, -_POINTS_PER_PIXEL)
             to_page.translate(0, self.height)
             for mark in panel.marks:
-                _draw(renderer, mark, to_page)
+                _draw(renderer, mark, to_page, widths)
 
 
-def _draw(renderer: RendererBase, mark: d.Mark, to_page: Affine2D) -> None:
+def _draw(
+    renderer: RendererBase, mark: d.Mark, to_page: Affine2D, widths: dict[str, float]
+) -> None:
     pen = renderer.new_gc()
     pen.set_foreground(mark.colour)
     if isinstance(mark, d.Text):
         font = _font(mark.bold)
         x, y = to_page.transform((mark.x, mark.y + 0.35 * d.TEXT_SIZE))
         if mark.anchor != "start":
-            width = renderer.get_text_width_height_descent(mark.text, font, ismath=False)[0]
-            x -= width if mark.anchor == "end" else width / 2
+            if mark.text not in widths:
+                widths[mark.text] = renderer.get_text_width_height_descent(mark.text, font, False)[
+                    0
+                ]
+            x -= widths[mark.text] / (1 if mark.anchor == "end" else 2)
         if mark.text:
             renderer.draw_text(pen, x, y, mark.text, font, 0)
     elif isinstance(mark, d.Line):

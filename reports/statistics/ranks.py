@@ -124,9 +124,11 @@ class Friedman:
 
     def nemenyi(self, alpha: float = ALPHA) -> float:
         """The critical difference of mean ranks."""
-        from scipy.stats import studentized_range
-
-        quantile = studentized_range.ppf(1 - alpha, len(self.mean_ranks), np.inf)
+        # The distribution of the range of normals; importing scipy.stats for it takes a second.
+        count, z, width = len(self.mean_ranks), np.linspace(-8, 8, 161), np.linspace(0, 9, 901)
+        inside = (special.ndtr(z) - special.ndtr(z - width[:, None])) ** (count - 1)
+        chance = count * np.trapezoid(inside * np.exp(-(z**2) / 2), z) / math.sqrt(2 * math.pi)
+        quantile = np.interp(1 - alpha, chance, width)
         return float(quantile) / math.sqrt(2) * self.rank_error
 
 

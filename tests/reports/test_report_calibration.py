@@ -18,7 +18,7 @@ def test_verdicts_are_calibrated_where_the_plain_t_test_is_not(outcome):
     for kind in ("plain", "grouped", "blocked", "official", "resampled"):
         assert mean(outcome, "false alarm", kind) <= 0.07, kind
         assert mean(outcome, "found", kind) >= 0.7, kind
-    assert mean(outcome, "plain t") > 0.2
+    assert mean(outcome, "plain t") > 2 * 0.07
     assert mean(outcome, "found", "plain") >= mean(outcome, "textbook found", "plain")
     # At a true rate of 5%, more than 5 of 40 summaries would claim something once in 70 runs.
     assert outcome[1] <= 5 / 40

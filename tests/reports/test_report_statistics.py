@@ -95,6 +95,13 @@ def test_friedman_is_scipys_where_there_are_no_ties():
     assert Friedman.of(np.tile([3.0, 1, 2], (5, 1))).mean_ranks.tolist() == [1, 3, 2]
 
 
+@pytest.mark.parametrize("methods", [2, 5, 200])
+def test_the_critical_difference_follows_the_studentized_range(methods):
+    friedman = Friedman(np.arange(methods) + 1.0, 10)
+    expected = stats.studentized_range.ppf(0.95, methods, np.inf) / np.sqrt(2)
+    assert friedman.nemenyi() / friedman.rank_error == pytest.approx(expected, rel=1e-4)
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_no_clique_spans_two_methods_that_differ(seed):
     rng = np.random.default_rng(seed)
