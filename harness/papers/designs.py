@@ -26,14 +26,14 @@ CONTROLS = ("duplicate", "class-weight")
 ROAD, CROWD = "setiawan-2022", "setiawan-2022-crowd"
 SONY, CINC, FORD = "SonyAIBORobotSurface1", "CinCECGTorso", "FordA"
 
-# What `quick` narrows beyond the plugins' own profile, so that hundreds of fits stay affordable.
-_ROAD_CNN = {"width": 8, "updates": 600}
+# What `quick` narrows beyond the plugins' own profile, as these studies make many fits.
+_BRIEF = {"cnn": {"width": 8, "updates": 600}, "unrolled-gan": {"iterations": 800}}
 _QUICK: dict[str, dict[str, dict[str, Any]]] = {
     "driving": {"feature-mlp": {"hidden": (32, 16, 32)}},
-    "road": {"cnn": _ROAD_CNN},
+    "road": _BRIEF,
     SONY: {"cnn": {"updates": 300}},
-    CINC: {"cnn": {"width": 8, "updates": 150}},
-    FORD: {"cnn": _ROAD_CNN},
+    CINC: _BRIEF | {"cnn": {"width": 8, "updates": 150}},
+    FORD: _BRIEF,
 }
 
 
@@ -52,7 +52,7 @@ class Experiment:
 
 
 def driving(base: Study) -> list[Experiment]:
-    runs, folds, repeats = {"smoke": (3, 3, 1), "quick": (25, 5, 3), "paper": (200, 5, 10)}[
+    runs, folds, repeats = {"smoke": (3, 3, 1), "quick": (20, 5, 3), "paper": (200, 5, 10)}[
         base.profile
     ]
     base = base.changed(
@@ -66,8 +66,7 @@ def driving(base: Study) -> list[Experiment]:
     for name, protocol in protocols.items():
         study = _sized(protocol, "driving").changed(methods=[*COMBINATIONS, *JITTERED])
         # A study apart, or 24 placebos would join the family that Holm corrects for.
-        placebo = study.model_copy(update={"methods": PLACEBOS, "options": _classifier(study)})
-        studies |= {name: study, PLACEBO_OF[name]: placebo}
+        studies |= {name: study, PLACEBO_OF[name]: study.changed(methods=PLACEBOS)}
     return [Experiment.on(dataset, studies) for dataset in ("driving-sim", "uah-driveset")]
 
 
@@ -112,7 +111,3 @@ def _balancing(base: Study) -> Study:
 
 def _sized(study: Study, task: str) -> Study:
     return study.changed(options=_QUICK[task]) if study.profile == "quick" else study
-
-
-def _classifier(study: Study) -> dict[str, dict[str, Any]]:
-    return {name: own for name, own in study.options.items() if name in study.classifiers}
