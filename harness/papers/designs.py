@@ -62,7 +62,7 @@ def driving(base: Study) -> list[Experiment]:
         AS_PUBLISHED: base.changed(split="labelled", repeats=runs),
         DEFAULT: base.changed(folds=folds, repeats=repeats, validation_share=0.25, label_limit=60),
     }
-    studies = {}
+    studies: dict[str, Study] = {}
     for name, protocol in protocols.items():
         study = _sized(protocol, "driving").changed(methods=[*COMBINATIONS, *JITTERED])
         # A study apart, or 24 placebos would join the family that Holm corrects for.

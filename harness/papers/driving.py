@@ -26,7 +26,7 @@ from augbench.harness.papers.designs import (
 from augbench.harness.papers.measured import Measured, Outcome
 from augbench.methods.cases import Labels, Scores
 from augbench.reports.comparisons import compare
-from augbench.reports.exhibits import LinesExhibit, LinesPanel, TableExhibit
+from augbench.reports.exhibits import Exhibit, LinesExhibit, LinesPanel, TableExhibit
 from augbench.reports.metrics import Floats, measure
 from augbench.reports.phrasing import ABSENT, interval, number, percent, signed
 
@@ -58,7 +58,7 @@ def chapter(outcome: Outcome) -> Chapter:
         f"{_runs_won(_best_placebo(placebos.as_published))}. With synthetic trips for validation "
         f"only, {gain_in_words(protocols, FINDING)}."
     )
-    exhibits = [
+    exhibits: list[Exhibit] = [
         _validation_only(protocols),
         _table_two(protocols),
         *_table_three(protocols, placebos),
@@ -101,7 +101,9 @@ def _best_of_24(protocols: Protocols, placebos: Protocols) -> TableExhibit:
     for label, trained in (("its own training trips", True), ("the other trips", False)):
         outputs = _trips_by_use(protocols.as_published, BASELINE, trained)
         areas = [measure("auroc", y, scores[None], np.ones((1, len(y)))) for y, scores in outputs]
-        rows.append([f"Baseline AUROC on {label}", None, np.mean(areas or np.nan), None])
+        rows.append(
+            [f"Baseline AUROC on {label}", None, float(np.mean(areas)) if areas else None, None]
+        )
     return TableExhibit(
         f"The best of 24 tries, on {protocols.dataset}",
         "Each run tries eight placements of synthetic trips at three ratios, and counts as a win "
@@ -231,7 +233,8 @@ def _trips(protocols: Protocols) -> LinesExhibit:
     return LinesExhibit(
         f"Fig. 5: real and synthetic trips, on {protocols.dataset}",
         "The first trip of each kind in the first run of the paper's protocol. Each channel is "
-        "scaled so that a few real trips span 0 to 1.",
+        "scaled so that a few real trips span 0 to 1. The generator models differences from the "
+        "mean trip, so the circuit's shape is no sign that it has learned.",
         panels,
     )
 

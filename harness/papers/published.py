@@ -90,7 +90,7 @@ UCR_GAINS = {
     FORD: ("0.945", "0.950", "0.16"),
 }
 # Tables 2 and 3: for each class, without and with the GAN's rows.
-UCR_CLASSES = {
+UCR_CLASSES: dict[str, dict[str, tuple[tuple[float, float], ...]]] = {
     SONY: {
         "precision": ((0.90, 0.89), (0.57, 0.59)),
         "recall": ((0.48, 0.52), (0.93, 0.91)),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -59,7 +59,7 @@ class Reproduction:
             raise unknown("paper", paper, DESIGNS)
         index = Index.model_validate({"paper": paper, "profile": base.profile, "command": command})
         registry, plans = Registry(), {}
-        for wanted in DESIGNS[paper](base):
+        for wanted in DESIGNS[paper](base.anchored(Path.cwd())):
             experiment: Experiment | None = wanted
             while experiment:
                 dataset, studies = experiment.dataset, experiment.studies
@@ -84,7 +84,8 @@ class Reproduction:
     def show_plan(self, out: Path) -> None:
         total = 0.0
         for dataset, plans in self.plans.items():
-            rows, options = [], {}
+            rows = []
+            options: dict[str, dict[str, Any]] = {}
             for name, plan in plans.items():
                 left = remaining(plan, done_in(out / dataset / name))
                 seconds = sum(trial.estimate for trial in left)

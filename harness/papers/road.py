@@ -28,7 +28,13 @@ from augbench.harness.papers.designs import (
 )
 from augbench.harness.papers.measured import Measured, Outcome, differences, mean_of_known
 from augbench.methods.cases import Labels
-from augbench.reports.exhibits import LinesExhibit, LinesPanel, MatricesExhibit, TableExhibit
+from augbench.reports.exhibits import (
+    Exhibit,
+    LinesExhibit,
+    LinesPanel,
+    MatricesExhibit,
+    TableExhibit,
+)
 from augbench.reports.metrics import Floats, Tally
 from augbench.reports.phrasing import ABSENT, number, percent, signed
 from augbench.reports.results import Fit
@@ -68,7 +74,7 @@ def _case_study(protocols: Protocols) -> Chapter:
         ["Measure", *COLUMNS],
         rows,
     )
-    exhibits = [
+    exhibits: list[Exhibit] = [
         class_table("Fig. 14: results by class", "Means over the folds.", protocols, CHAIN, {}),
         _matrices("Fig. 14", protocols, (BASELINE, CHAIN)),
         _generators(protocols),
@@ -111,7 +117,7 @@ def _crowdsourcing(protocols: Protocols) -> Chapter:
     )
     anomaly = protocols.default.facts.classes.index("anomaly")
     stated = {("recall", anomaly): f"{ABSENT} → {published.CROWD_ANOMALY_RECALL}"}
-    exhibits = [
+    exhibits: list[Exhibit] = [
         class_table("Fig. 15: results by class", "Means over the folds.", protocols, CHAIN, stated),
         _matrices("Fig. 15", protocols, (BASELINE, CHAIN)),
     ]
@@ -156,7 +162,7 @@ def _generators(protocols: Protocols) -> TableExhibit:
         chosen = [[str(fit.chosen_iteration) for fit in _fits(m, label)] for m in protocols]
         kept = [m.diagnostics.kept(m.facts.name, CHAIN, label) for m in protocols]
         checks = [m.quality(CHAIN).get(label) for m in protocols]
-        flags = [check and (", ".join(check.flags) or "passed") for check in checks]
+        flags = [(", ".join(check.flags) or "passed") if check else None for check in checks]
         rows += [
             [name, "Checkpoint, by fold", stated, *(", ".join(own) or None for own in chosen)],
             [name, "Share that cleaning keeps", None, *map(percent, kept)],

@@ -43,9 +43,9 @@ def _official(study: Measured, wanted: str) -> Chapter:
     # The paper's figures say nothing of a stand-in.
     gains = published.UCR_GAINS[name] if name == wanted else (None, None, None)
     stated = {
-        (metric, label): change(*pair, digits=2)
+        (metric, label): change(before, after, digits=2)
         for metric, pairs in published.UCR_CLASSES.get(name, {}).items()
-        for label, pair in enumerate(pairs)
+        for label, (before, after) in enumerate(pairs)
     }
     title = f"{_TABLES[wanted]}: {name}" + f" in place of {wanted}" * (name != wanted)
     headline = TableExhibit(

@@ -7,7 +7,7 @@ from pathlib import Path
 from augbench.harness import reporting
 from augbench.harness.errors import StudyError
 from augbench.harness.papers import driving, published, road, ucr
-from augbench.harness.papers.columns import COLUMNS
+from augbench.harness.papers.columns import COLUMNS, Row
 from augbench.harness.papers.designs import DEFAULT
 from augbench.harness.papers.measured import Measured, Outcome
 from augbench.harness.papers.reproduction import Index
@@ -94,7 +94,7 @@ def _gaps(study: Measured) -> Iterator[str]:
 
 
 def _studies(outcomes: list[Outcome]) -> TableExhibit:
-    rows = [
+    rows: list[Row] = [
         [study.facts.name, name, study.facts.split_description, len(study.results.cells)]
         for outcome in outcomes
         for name, study in outcome.studies.items()
