@@ -100,13 +100,15 @@ class FoldRunner:
         return Outcome(trial.key, facts=facts, scores=self._scores(learner.fit(train, validation)))
 
     def _quality(self, trial: Trial, arm: Arm, fits: dict[int | None, State]) -> Outcome:
-        from augbench.methods.quality import assess
+        from augbench.methods.quality import Assessment, assess
 
         learner = self._learner(trial.classifier, arm.reseed)
         wanted = np.zeros(self.real.n_classes, np.int64)
         wanted[list(trial.labels)] = QUALITY_ROWS
         synthetic = self._sample(arm, fits, wanted, learner, "quality").cases
         found = assess(self.real, synthetic, self.test, learner, self._seed(arm, "assess"))
+        for label in set(trial.labels) - set(synthetic.y):  # cleaning dropped every row
+            found[label] = Assessment({"accepted": 0.0}, ("wrong-class",))
         classes, examples = {}, {}
         for label, assessment in found.items():
             measures = {name: float(value) for name, value in assessment.measures.items()}

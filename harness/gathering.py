@@ -127,6 +127,7 @@ def _fit(record: Record, store: Store) -> Fit:
 def _quality(record: Record, store: Store) -> Iterator[Quality]:
     place, examples = record.trial.place, store.arrays.read(record.arrays or "")
     for label, found in record.facts["classes"].items():
+        synthetic = examples[f"synthetic/{label}"]
         yield Quality(
             place.dataset,
             record.trial.method,
@@ -136,5 +137,5 @@ def _quality(record: Record, store: Store) -> Iterator[Quality]:
             found["measures"],
             tuple(found["flags"]),
             examples[f"real/{label}"],
-            examples[f"synthetic/{label}"],
+            synthetic if len(synthetic) else None,
         )

@@ -146,3 +146,16 @@ def test_a_deleted_report_is_written_again(command, waves):
     (waves.parent / "results/report.html").unlink()
     assert "Ran 0 trials" in command("run", *CHEAP, "--methods", "none").stdout
     assert (waves.parent / "results/report.html").exists()
+
+
+def test_a_class_that_cleaning_drops_whole_is_flagged(command, waves, plugin):
+    file = plugin("""
+        class Calm(Augmenter):
+            name = "calm"
+            def generate(self, real, state, label, count, rng):
+                return rng.choice(real.X[real.y == 0], count)
+    """)
+    assert command("run", *CHEAP, "--methods", "calm+clean", "--plugin", file).returncode == 0
+    with Store.reading(waves.parent / "results") as store:
+        flags = {quality.label: quality.flags for quality in gather(store).quality}
+    assert flags[1] == ("wrong-class",)
