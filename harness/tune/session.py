@@ -20,6 +20,7 @@ import filelock
 
 from augbench.harness.errors import StudyError
 from augbench.harness.tune import machine
+from augbench.harness.tune.sweeper import sweeping
 
 LOCAL = "local"
 SECONDS_TO_CONNECT = 3
@@ -141,13 +142,14 @@ def _join(address: str) -> None:
 def _scratch_folder() -> Iterator[Path]:
     temp = tempfile.gettempdir()
     parent = Path(temp if len(temp) <= LONGEST_TEMP_PATH or os.name == "nt" else "/tmp")
-    # A run that was killed could not remove its own. Its lock went with it.
+    # A run that was killed along with its sweeper left its folder. Its lock went with it.
     for mark in parent.glob(f"{SCRATCH_PREFIX}*/in-use"):
         with suppress(OSError), filelock.FileLock(mark.with_name("lock"), blocking=False):
             shutil.rmtree(mark.parent)
     with (
         tempfile.TemporaryDirectory("", SCRATCH_PREFIX, parent, ignore_cleanup_errors=True) as name,
         filelock.FileLock(Path(name, "lock")),
+        sweeping(Path(name)),
     ):
         Path(name, "in-use").touch()
         yield Path(name)
