@@ -83,15 +83,26 @@ def correct_for_study(findings: Sequence[Findings], across: Sequence[Comparison]
     """Fills in `p_study`.
 
     Claims on single datasets and claims across them share one α, half each: in one family, the
-    many of the first kind would leave the few of the second no power.
+    many of the first kind would leave the few of the second no power. With too few datasets for
+    any claim across them, the first kind keeps it all.
     """
-    within = [c for one in findings for c in one.comparisons]
-    kinds = [[c for c in kind if c.p is not None] for kind in (within, across)]
-    shares = max(1, sum(any(c.primary for c in kind) for kind in kinds))
-    for kind in kinds:
+    within = [c for one in findings for c in one.comparisons if c.p is not None]
+    overall = [c for c in across if c.p is not None]
+    needed = datasets_for_a_claim(findings, across)
+    reachable = any(c.primary and len(c.gains) >= needed for c in overall)
+    for kind, shares in ((within, 1 + reachable), (overall, 1 + _any_tested(findings))):
         for family in (kind, [c for c in kind if c.primary]):
             for comparison, p in zip(family, holm(np.array([c.p for c in family])), strict=True):
                 comparison.p_study = min(1.0, shares * float(p))
+
+
+def datasets_for_a_claim(findings: Sequence[Findings], across: Sequence[Comparison]) -> int:
+    tests = max(1, sum(c.primary and c.p is not None for c in across))
+    return datasets_needed(tests * (1 + _any_tested(findings)))
+
+
+def _any_tested(findings: Sequence[Findings]) -> bool:
+    return any(c.p is not None for one in findings for c in one.primary)
 
 
 @dataclass(frozen=True, eq=False)

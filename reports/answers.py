@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from statistics import median
 
+from augbench.reports.across import datasets_for_a_claim
 from augbench.reports.comparisons import UNTESTED, Comparison, Findings, Rules
 from augbench.reports.diagnostics import Diagnostics
 from augbench.reports.phrasing import ABSENT, counted, interval, listed, number, signed
-from augbench.reports.statistics.ranks import datasets_needed
+from augbench.reports.statistics.paired import ALPHA
 
 BRIEF_COLUMNS = ["Dataset", "Base", "Best method", "Gain (95% CI)", "Verdict"]
 # Passes the correction for its dataset, but not the one for the whole study.
@@ -79,7 +80,7 @@ class Answer:
             return f"Not testable, because {stopped.obstacle if stopped else 'nothing has run'}."
         said = []
         if verdict == UNCONFIRMED:
-            said.append("Passes alone, but not among all the study's tests.")
+            said.append("Passes its own test, not the study's.")
         elif verdict == "unclear" and featured and self.detectable is not None:
             if featured.interval and featured.interval[0] > 0:
                 said.append(f"As the best of {featured.family}, it may be luck.")
@@ -147,7 +148,7 @@ def headline(answers: Sequence[Answer], across: Sequence[Comparison], rules: Rul
             ]
         return ["There are no results yet."]
     sentences = _on_one(answers[0], rules) if len(answers) == 1 else _on_several(answers, rules)
-    overall = _across(across)
+    overall = _across(across, [answer.findings for answer in answers])
     # What is known leads.
     if not any(a.winner for a in answers) and any(c.claimed for c in across):
         return overall + sentences
@@ -202,6 +203,11 @@ def _on_several(answers: Sequence[Answer], rules: Rules) -> list[str]:
         where = [f"{method} on {listed(names, 3)}" for method, names in harmed.items()]
         rest = [f"and {len(where) - 3} more"] * (len(where) > 3)
         sentences.append(f"Avoid {'; '.join(where[:3] + rest)}.")
+    if unconfirmed := sum(a.verdict == UNCONFIRMED for a in tested):
+        sentences.append(
+            f"On {unconfirmed}{' more' * bool(won)}, a gain passes that dataset's own test but not "
+            f"the study's; chance alone would give up to {_roughly(ALPHA * len(tested))} of those."
+        )
     if limits := [a.detectable for a in tested if a.verdict == "unclear" and a.detectable]:
         sentences.append(
             f"On a typical dataset, gains under {_roughly(median(limits))} may be "
@@ -210,7 +216,7 @@ def _on_several(answers: Sequence[Answer], rules: Rules) -> list[str]:
     return sentences
 
 
-def _across(across: Sequence[Comparison]) -> list[str]:
+def _across(across: Sequence[Comparison], findings: Sequence[Findings]) -> list[str]:
     primary = [c for c in across if c.primary]
     if not primary:
         return []
@@ -224,9 +230,7 @@ def _across(across: Sequence[Comparison]) -> list[str]:
             said.append(f"{names} {verdict if len(claims) == 1 else verdict[:-1]}")
     if said:
         return [f"Across datasets, {', while '.join(said)}."]
-    needed = datasets_needed(max(1, sum(c.estimate is not None for c in primary)))
+    needed = datasets_for_a_claim(findings, across)
     if datasets < needed:
-        return [
-            f"A verdict across datasets takes at least {needed} real ones; this has {datasets}."
-        ]
+        return [f"A claim across datasets takes at least {needed} real ones; this has {datasets}."]
     return [f"Across the {datasets} datasets that can be pooled, no method is shown to help."]

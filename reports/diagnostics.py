@@ -102,16 +102,14 @@ class Diagnostics:
         fitting = sum(fit.seconds for fit in fits) / max(1, fitted_folds)
         return fitting + sum(cell.seconds for cell in cells) / len(cells)
 
-    def kept(self, dataset: str, method: str, label: int) -> float | None:
-        """The mean share of drawn rows that cleaning kept."""
-        shares = [
-            cell.kept[label]
-            for arm, cells in self.predictions[dataset].cells.items()
-            if arm.method == method
-            for cell in cells
-            if cell and label in cell.kept
-        ]
-        return float(np.mean(shares)) if shares else None
+    def kept(self, dataset: str) -> dict[tuple[str, int], float]:
+        """By method and class, the mean share of drawn rows that cleaning kept."""
+        shares = defaultdict(list)
+        for arm, cells in self.predictions[dataset].cells.items():
+            for cell in filter(None, cells):
+                for label, share in cell.kept.items():
+                    shares[arm.method, label].append(share)
+        return {key: float(np.mean(shares[key])) for key in sorted(shares)}
 
     def confusion(self, dataset: str, arm: Arm) -> NDArray[np.int64]:
         """(actual, predicted), summed over the finished folds of every repeat."""

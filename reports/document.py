@@ -9,7 +9,7 @@ from typing import NamedTuple
 from augbench.reports.drawing import Drawing
 from augbench.reports.phrasing import ABSENT
 
-_NUMBER = re.compile(r"([▲▼?] )?[<+−-]?\.?\d")
+_NUMBER = re.compile(r"([▲▼?] )?[<>+−-]?\.?\d")
 
 
 class Entry(NamedTuple):
@@ -101,6 +101,7 @@ class Document:
     lead: Sequence[str]
     blocks: Sequence[Block]
     links: dict[str, str] = field(default_factory=dict)  # label to relative path
+    numbered: bool = True  # off where titles carry another paper's numbers
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

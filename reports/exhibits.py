@@ -103,7 +103,7 @@ def write_exhibit_report(
     for exhibit, name in zip(exhibits, names, strict=True):
         blocks += _blocks(exhibit, name)
     beside = {**(links or {}), "report.tex": "report.tex"}
-    publish(Document(title, "", ["", lead], blocks, beside), {}, Path(out))
+    publish(Document(title, "", ["", lead], blocks, beside, numbered=False), {}, Path(out))
 
 
 def _blocks(exhibit: Exhibit, name: str) -> list[Block]:

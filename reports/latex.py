@@ -205,6 +205,7 @@ def latex_files(document: Document) -> dict[str, bytes]:
             files[f"figures/{block.name}.pdf"], pages[block.name] = pdf(block)
     source = [
         f"{SIGNATURE} Compile with pdflatex, in this folder.\n{_PREAMBLE}",
+        r"\captionsetup{labelformat=empty}" * (not document.numbered),
         rf"{{\LARGE\bfseries {escaped(document.title)}\par}}",
         rf"{{\small {escaped(document.subtitle)}\par}}",
         _breakable(" ".join(document.lead)),

@@ -30,7 +30,10 @@ def p_value(p: float | None) -> str:
 
 
 def percent(share: float | None) -> str:
-    return ABSENT if share is None else f"{share:.0%}"
+    """Nearly none and nearly all are kept apart from none and all."""
+    if share is None:
+        return ABSENT
+    return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def duration(seconds: float | None) -> str:

@@ -140,7 +140,12 @@ def _notices(analysis: Analysis) -> list[tuple[str, str]]:
     if diagnostics := analysis.diagnostics:
         if failed := [place for places in _failures(diagnostics).values() for place in places]:
             what = f"{counted(len(failed), 'trial')} of {_where(failed, 3)}"
-            notices.append(("Failed", f"{what}. They get no verdict; “Left out” has the causes."))
+            notices.append(
+                (
+                    "Failed",
+                    f"{what}. A comparison that lacks a trial gets no verdict; see “Left out”.",
+                )
+            )
         if pending := sum(cell.status == "pending" for cell in diagnostics.results.cells):
             total = counted(len(diagnostics.results.cells), "trial")
             notices.append(("Unfinished", f"{pending:,} of {total} have not run yet."))
@@ -151,8 +156,10 @@ def _notices(analysis: Analysis) -> list[tuple[str, str]]:
             rest = [place for _, places in skips[_MOST_REASONS:] for place in places]
             notices.append(("Skipped", f"{_where(rest, 3)}: see “Left out”."))
         if weak := sorted(diagnostics.under_trained):
-            methods = sorted({method for _, method in weak})
-            names = "; ".join(_where([at for at in weak if at[1] == m], 3) for m in methods)
+            alike = defaultdict(list)
+            for dataset, method in weak:
+                alike[tuple(at for at, other in weak if other == method)].append((dataset, method))
+            names = "; ".join(_where(places, 4) for places in alike.values())
             notices.append(("Under-trained", f"{names}: failed the quality check at this budget."))
     if simulated := [a.dataset for a in analysis.answers if a.board.simulated]:
         notices.append(("Simulated", f"{listed(simulated)}: never pooled with real data."))

@@ -50,14 +50,18 @@ def synthetic_rows(diagnostics: Diagnostics, dataset: str, most_panels: int) -> 
 def _quality(
     diagnostics: Diagnostics, facts: DatasetFacts, quality: Sequence[ClassQuality]
 ) -> list[Block]:
+    kept = diagnostics.kept(facts.name)
+    # Where cleaning kept nothing there was nothing to measure, and that is worth seeing.
+    measured = {(one.method, one.label) for one in quality}
+    unmeasured = [ClassQuality(*key, {}, (), False, None) for key in kept if key not in measured]
     rows: list[list[Entry | str]] = [
         [
             Entry(one.method, tags=one.flags),
             facts.classes[one.label],
             *(number(one.measures.get(name), 2) for name in _MEASURES),
-            percent(diagnostics.kept(facts.name, one.method, one.label)),
+            percent(kept.get((one.method, one.label))),
         ]
-        for one in quality
+        for one in (*quality, *unmeasured)
     ]
     columns = ["Method", "Class", *_MEASURES.values(), "Kept by cleaning"]
     table = Table("Quality of the synthetic rows", _QUALITY_CAPTION, columns, rows)

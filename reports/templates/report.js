@@ -1,7 +1,7 @@
 const alphabet = new Intl.Collator(undefined, { numeric: true });
 
 function figureOf(cell) {
-  return parseFloat(cell.dataset.order ?? cell.textContent.replace("−", "-").replace(/[<,▲▼?]/g, ""));
+  return parseFloat(cell.dataset.order ?? cell.textContent.replace("−", "-").replace(/[<>,▲▼?]/g, ""));
 }
 
 function sortBy(header) {

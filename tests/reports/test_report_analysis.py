@@ -222,6 +222,15 @@ def test_a_summary_claims_only_what_survives_the_whole_study():
     assert within.p_study.to_numpy() == pytest.approx(np.minimum(1, doubled))
     assert table.p["ALL"] == pytest.approx(stats.wilcoxon(within.gain).pvalue)
     assert "Across datasets, jitter" in analysis.headline
+    assert f"On {len(alone)}" in analysis.headline
+
+
+def test_no_alpha_is_spent_on_a_claim_that_so_few_datasets_cannot_reach():
+    analysis = analyse(invented.study(*many(6, {"none": 1, "jitter": 3})))
+    within = analysis.comparisons.iloc[:-1]
+    assert within.p_study.to_numpy() == pytest.approx(multipletests(within.p, method="holm")[1])
+    assert not analysis.across[0].claimed
+    assert "takes at least 7 real ones; this has 6" in analysis.headline
 
 
 @pytest.mark.parametrize("other", [{"simulated": True}, {"split": "shuffled"}])

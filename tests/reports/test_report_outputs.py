@@ -225,6 +225,14 @@ def test_a_partial_study_still_gets_its_report(tmp_path, keep, says, pending):
     assert not re.search(r"\b(nan|None)\b", (tmp_path / "report.html").read_text())
 
 
+def test_a_class_of_which_cleaning_kept_nothing_is_shown(tmp_path):
+    results = invented.simple({"none": 1, "jitter+clean": 1})
+    cells = [replace(c, kept={1: 0.0}) if c.method != "none" else c for c in results.cells]
+    write_reports(replace(results, cells=tuple(cells)), tmp_path)
+    text = re.sub("<[^>]+>", " ", (tmp_path / "report.html").read_text())
+    assert re.search(r"Kept by cleaning\s+jitter\+clean\s+bump\s+0%", text)
+
+
 def test_a_new_report_removes_its_own_old_parts_and_nothing_else(study, tmp_path):
     out = shutil.copytree(study, tmp_path / "out")
     (out / "tables" / "mine.tex").write_text("mine")
