@@ -19,10 +19,14 @@ PENALTIES = (0.001, 0.01, 0.1, 1.0)
 ROWS_FOR_LAST_PENALTY = 200
 # The penalty is chosen on at most this many rows, since the choice costs their cube.
 MOST_TUNING_ROWS = 2500
-# Gram matrices are float32. A penalty of this share of the trace outweighs their round-off.
-ROUND_OFF = 1e-7
+# Gram matrices are float32. Round-off moves an eigenvalue by up to a third of this, times the
+# features' longer side and the root of their shorter one. The penalty must outweigh that.
+ROUND_OFF = 6e-5
+# It would not for rows that lie far from the real ones, so above this mean square they are float64.
+FAR = 2
 HALF_TRUSTED_ROWS = 20
 CHUNK = 4096
+ROWS_IN_CACHE = 32
 
 
 class Ridge:
@@ -45,8 +49,10 @@ class Ridge:
         for less the fewer rows the rarest class has.
         """
         total, width = self.features.shape
+        least = ROUND_OFF * max(total, width) * min(total, width) ** 0.5
+        grid = [max(share * width, least) for share in PENALTIES]
         if total < 3:
-            return PENALTIES[len(PENALTIES) // 2] * width
+            return grid[len(grid) // 2]
         rows = np.linspace(0, total - 1, min(total, MOST_TUNING_ROWS)).round().astype(np.int64)
         gram = self._row_gram if len(rows) == total else _row_gram(self.features[rows])
         targets, groups = self.targets[rows], self.groups[rows]
@@ -57,7 +63,7 @@ class Ridge:
 
         @cache
         def error(place: int) -> float:
-            residuals = left_out_residuals(gram, targets, groups, PENALTIES[place] * width)
+            residuals = left_out_residuals(gram, targets, groups, grid[place])
             f1 = macro_f1(targets.argmax(axis=1), (targets - residuals).argmax(axis=1))
             return float(np.square(residuals).sum(axis=1).mean()) / 2 + trust * (1 - f1)
 
@@ -65,7 +71,7 @@ class Ridge:
         for direction in (1, -1):
             while 0 <= best + direction < allowed and error(best + direction) < error(best):
                 best += direction
-        return PENALTIES[best] * width
+        return grid[best]
 
     def solve(
         self, weights: Array, extra_features: Array, extra_targets: Array
@@ -78,6 +84,8 @@ class Ridge:
         real = len(self.features)
         weights = weights / weights.sum() * real
         targets = np.concatenate([self.targets, extra_targets])
+        if np.vdot(extra_features, extra_features) > FAR * extra_features.size:
+            extra_features = extra_features.astype(np.float64)
         ridge, used = self, weights > 0
         if not used.all():
             rows = np.concatenate([self.features[used[:real]], extra_features[used[real:]]])
@@ -127,20 +135,24 @@ class Ridge:
         sums = self._combined(
             weights[:, None] * np.column_stack([targets - target_mean, np.ones(len(targets))]),
             extra,
-        ).astype(np.float64)
+        )
         mean = sums[:, -1] / total
         centred = blas.dsyr(-total, mean, a=gram, lower=True, overwrite_a=True)
-        coefficients = self._penalised_solve(centred, sums[:, :-1], total * mean @ mean)
+        coefficients = self._penalised_solve(centred, sums[:, :-1])
         return coefficients, target_mean - mean @ coefficients
 
     def _combined(self, amounts: Array, extra: Array) -> Array:
-        """For each column of `amounts`, that sum of the real and extra rows."""
-        real, by_row = len(self.features), amounts.T.astype(np.float32)
-        return (by_row[:, :real] @ self.features + by_row[:, real:] @ extra).T
+        """For each column of `amounts`, that sum of the real and extra rows, in float64."""
+        total = np.zeros((amounts.shape[1], self.features.shape[1]))
+        parts = np.split(amounts, [len(self.features)])
+        for part, rows in zip(parts, (self.features, extra), strict=True):
+            for start in range(0, len(rows), ROWS_IN_CACHE):
+                chunk = slice(start, start + ROWS_IN_CACHE)
+                total += part[chunk].T @ rows[chunk].astype(np.float64)
+        return total.T
 
-    def _penalised_solve(self, gram: Array, right: Array, lost_trace: float = 0) -> Array:
-        floor = ROUND_OFF * (np.trace(gram) + lost_trace)
-        gram[np.diag_indices_from(gram)] += max(self.penalty, floor)
+    def _penalised_solve(self, gram: Array, right: Array) -> Array:
+        gram[np.diag_indices_from(gram)] += self.penalty
         factor = linalg.cho_factor(gram, lower=True, overwrite_a=True, check_finite=False)
         return linalg.cho_solve(factor, right, check_finite=False)
 
@@ -170,14 +182,15 @@ def left_out_residuals(gram: Array, targets: Array, groups: Array, penalty: floa
 
 
 def _row_gram(features: Array) -> Array:
-    return blas.ssyrk(1, features.T, trans=True, lower=True)
+    return linalg.get_blas_funcs("syrk", [features])(1, features.T, trans=True, lower=True)
 
 
 def _feature_gram(features: Array, weights: Array) -> Array:
     """Summed in float64 over chunks, so that round-off does not grow with the rows."""
     gram = np.zeros((features.shape[1],) * 2, order="F")
-    roots = np.sqrt(weights).astype(np.float32)[:, None]
+    roots = np.sqrt(weights).astype(features.dtype)[:, None]
+    syrk = linalg.get_blas_funcs("syrk", [features])
     for start in range(0, len(features), CHUNK):
         rows = slice(start, start + CHUNK)
-        gram += blas.ssyrk(1, (features[rows] * roots[rows]).T, lower=True)
+        gram += syrk(1, (features[rows] * roots[rows]).T, lower=True)
     return gram

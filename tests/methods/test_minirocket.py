@@ -92,7 +92,7 @@ def test_near_copies_within_a_group_do_not_weaken_the_penalty():
     group = np.arange(240) // 4
     features = rng.normal(size=(60, 80))[group] + rng.normal(0, 0.01, (240, 80))
     arrays = features.astype(np.float32), np.eye(2)[rng.integers(2, size=60)][group]
-    assert Ridge(*arrays, group).penalty == 1000 * Ridge(*arrays, np.arange(240)).penalty
+    assert Ridge(*arrays, group).penalty == 80 > 100 * Ridge(*arrays, np.arange(240)).penalty
 
 
 @pytest.mark.parametrize("count", [60, 400])
@@ -123,3 +123,23 @@ def test_test_rows_changed_in_place_are_scored_afresh():
     scorer(test)
     test[:] = other
     assert np.array_equal(scorer(test), scorer(other))
+
+
+@pytest.mark.parametrize("distance", [1, 30])
+@pytest.mark.parametrize("real_weight", [0, 1])
+@pytest.mark.parametrize(("rows", "width"), [(3000, 100), (100, 400)])
+def test_ridge_is_exact_on_collapsed_rows_far_from_the_real_ones(
+    rows, width, real_weight, distance
+):
+    rng = np.random.default_rng(0)
+    y = np.arange(2 * rows) % 2
+    features = rng.normal(size=(2 * rows, 5)) @ rng.normal(0, 0.4, (5, width)) + y[:, None] - 0.5
+    features[rows:] = distance * rng.normal(size=width) + rng.normal(0, 0.1, (2, width))[y[rows:]]
+    features, targets = features.astype(np.float32), np.eye(2)[y]
+    weights = np.repeat([real_weight, 1.0], rows)
+    ridge = Ridge(features[:rows], targets[:rows], np.arange(rows))
+    coefficients, intercepts = ridge.solve(weights, features[rows:], targets[rows:])
+    plain = PlainRidge(ridge.penalty)
+    plain.fit(features.astype(float), targets, rows * weights / weights.sum())
+    used = features[weights > 0]
+    assert used @ coefficients + intercepts == pytest.approx(plain.predict(used), abs=0.01)
