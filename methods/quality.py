@@ -197,11 +197,13 @@ def _collapsed(real: Array, synthetic: Array) -> bool:
 
 
 def _rejected(synthetic: Scores, real_sets: tuple[Scores, ...], label: int) -> bool:
-    """The classifier rejects most rows, and rates them well below each set of real rows.
+    """The classifier accepts half as many as of real rows, and rates them well below each set.
 
     Rejection alone proves nothing, since a classifier may reject most real rows of a rare class.
     """
-    if not all(map(len, real_sets)) or _recall(synthetic, label) >= 0.5:
+    if not all(map(len, real_sets)):
+        return False
+    if 2 * _recall(synthetic, label) > min(_recall(real, label) for real in real_sets):
         return False
 
     def rated_below(real: Scores) -> bool:
