@@ -13,7 +13,7 @@ class Cnn(Classifier):
     name = "cnn"
     neural = True
     profiles: ClassVar[dict[str, dict[str, Any]]] = {
-        "quick": {"width": 16, "updates": 1000},
+        "quick": {"width": 16, "updates": 800},
         "smoke": {"width": 4, "updates": 60},
     }
     width: int = Field(32, ge=1, description="filters in the first layer")
@@ -26,7 +26,7 @@ class Cnn(Classifier):
 
     def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
         values = self.batch_size * shape[1] * shape[2]
-        return self.updates * (1e-3 + values * self.width * (16 + self.width) * 6e-10)
+        return self.updates * (1e-3 + values * self.width * (16 + self.width) * 9e-10)
 
 
 class CnnLearner(Learner):

@@ -52,7 +52,7 @@ class FeatureMlp(Classifier):
     def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
         """Most fits reuse a grid, or train only its chosen model: about three models' worth."""
         weights = sum(a * b for a, b in pairwise([9 * shape[1], *self.hidden]))
-        return 0.005 + 3 * shape[0] * max(self.epochs) * (weights + 1000) * 1.2e-10
+        return 0.005 + 3 * shape[0] * max(self.epochs) * (weights + 1000) * 2e-10
 
 
 @dataclass(frozen=True)

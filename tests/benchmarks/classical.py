@@ -56,7 +56,7 @@ def rivals(tsaug, tsgm, X):
 
     def barycentre():
         """One pass over a row and six others, with no search for neighbours."""
-        tsgm.DTWBarycentricAveraging().generate(X[:7], max_it=1, window=steps // 10 + 1)
+        tsgm.DTWBarycentricAveraging().generate(X[:7].squeeze(), window=steps // 10 + 1)
 
     return {
         Jitter(): [
