@@ -98,7 +98,7 @@ def _signals(facts: DatasetFacts, quality: Sequence[ClassQuality], most: int) ->
 def _training(facts: DatasetFacts, fits: Sequence[Fit], most: int) -> list[Block]:
     first: dict[tuple[str, int | None], Fit] = {}
     for fit in fits:
-        if "iteration" in fit.curves and len(fit.curves) > 1:
+        if len(fit.curves.get("iteration", ())) > 1:  # one point is no curve
             first.setdefault((fit.method, fit.label), fit)
     styles: dict[str, charts.Style] = {}
     shown = list(first.values())[:most]
