@@ -4,7 +4,15 @@ from pathlib import Path
 
 from augbench.harness.errors import StudyError
 
-OUTPUTS = ("report.html", "report.tex", "scores.csv", "comparisons.csv", "tables", "figures")
+OUTPUTS = (
+    "report.html",
+    "report.tex",
+    "scores.csv",
+    "comparisons.csv",
+    "details.csv",
+    "tables",
+    "figures",
+)
 MARK = ".augbench"
 
 
