@@ -123,7 +123,10 @@ def show_plugins(registry: Registry, profile: str) -> None:
     for title, kinds in (("method", registry.methods), ("classifier", registry.classifiers)):
         rows = []
         for name, kind in sorted(kinds.items()):
-            defaults = {option: field.default for option, field in kind.model_fields.items()}
+            defaults = {
+                option: "(required)" if field.is_required() else field.default
+                for option, field in kind.model_fields.items()
+            }
             rows.append([name, describe(kind), _options(defaults | kind.profiles.get(profile, {}))])
         table([title, "what it does", f"options, in the {profile} profile"], rows)
         say("")
