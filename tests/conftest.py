@@ -5,8 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 os.environ["AUGBENCH_OFFLINE"] = "1"
+# As in a worker, so that a result made here equals one made through Ray.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+threadpool_limits(1)
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
 
 
-@pytest.mark.parametrize("page", ["studies", "plugins", "python", "your-data"])
+@pytest.mark.parametrize("page", ["studies", "plugins", "python", "your-data", "reports"])
 def test_a_pages_examples_run(page, tmp_path):
     text = (ROOT / "docs" / f"{page}.md").read_text()
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
