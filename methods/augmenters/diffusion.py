@@ -15,7 +15,7 @@ class Diffusion(NeuralAugmenter):
 
     name = "diffusion"
     profiles: ClassVar[dict[str, dict[str, Any]]] = {
-        "quick": {"iterations": 2500, "width": 48, "sampling_steps": 10},
+        "quick": {"iterations": 2000, "width": 48, "sampling_steps": 10},
         "smoke": {"iterations": 10, "batch_size": 8, "width": 8, "sampling_steps": 3},
     }
 

@@ -15,7 +15,7 @@ class VAE(NeuralAugmenter):
 
     name = "vae"
     profiles: ClassVar[dict[str, dict[str, Any]]] = {
-        "quick": {"iterations": 1500, "width": 32},
+        "quick": {"iterations": 1200, "width": 32},
         "smoke": {"iterations": 10, "batch_size": 8, "width": 8},
     }
 

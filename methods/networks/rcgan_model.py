@@ -56,14 +56,13 @@ class RcganModel(Model):
     ) -> Tensor:
         generator, discriminator = variables["generator"], variables["discriminator"]
         reach, targets = variables["reach"], variables["targets"]
-        batch, _, steps = rows.shape
+        batch, channels, steps = rows.shape
         share = 1 / (batch * steps)
         labels = torch.cat([labels, labels]).expand(steps, -1, -1)
 
         # D's round leaves G as it is, so one pass makes the fakes of both rounds.
-        bounded = (
-            self._generating.forward(generator[0], torch.cat([noise, labels], 2)) / reach
-        ).tanh()
+        drawn = self._generating.forward(generator[0], torch.cat([noise, labels], 2))
+        bounded = (drawn / reach).tanh()
         fakes = torch.cat([bounded * reach, labels], 2)
 
         real = torch.cat([rows.permute(2, 0, 1), labels[:, :batch]], 2)
@@ -74,10 +73,9 @@ class RcganModel(Model):
 
         doubts = -self._judging.forward(discriminator, fakes[:, :batch])
         generator_loss = F.softplus(doubts).sum()
-        slope = self._judging.inputs_gradient(doubts.sigmoid() * -share)[
-            :, :, : self.shape.channels
-        ]
-        gradient = self._generating.weights_gradient(slope * (1 - bounded[:, :batch].square()))
+        at_inputs = self._judging.inputs_gradient(doubts.sigmoid() * -share)
+        slope = at_inputs[:, :, :channels] * (1 - bounded[:, :batch].square())
+        gradient = self._generating.weights_gradient(slope)
         self._adam.update(generator, gradient, count)
         return torch.stack([generator_loss, discriminator_loss]) * share
 

@@ -38,7 +38,7 @@ class Recurrent:
         loop /= math.sqrt(self.hidden)
         bias[...] = 0
         # Some units start quick, for vibration, and some slow, for what lasts the whole row.
-        bias[FORGET] = np.linspace(-1, 3, self.hidden)
+        bias[FORGET] = np.linspace(-2, 2, self.hidden)
         return weights
 
     def __call__(self, weights: Tensor, inputs: Tensor) -> Tensor:

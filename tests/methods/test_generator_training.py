@@ -99,12 +99,13 @@ def test_state_has_curves_snapshots_and_the_chosen_checkpoint(kind):
     assert 900 < state["snapshots"][:, :, 0].mean() < 1400
 
 
-def test_rcgan_keeps_the_weights_with_the_lowest_mmd():
-    augmenter, recorder = small(RCGAN, iterations=200, generator_rate=0.1), Recorder()
+def test_rcgan_keeps_the_weights_with_the_lowest_mmd(monkeypatch):
+    distances = iter([0.5, 0.2, np.nan, 0.3])
+    monkeypatch.setattr(Discrepancy, "__call__", lambda *_: next(distances))
+    augmenter, recorder = small(RCGAN, iterations=40), Recorder()
     state = augmenter.learn(*job(augmenter, checkpoints=recorder))
-    chosen = state["chosen_iteration"]
-    assert chosen == state["curve/iteration"][state["curve/mmd"].argmin()] < 200
-    kept = recorder.saved[chosen - 1]["variables/generator"][0]
+    assert state["chosen_iteration"] == 20
+    kept = recorder.saved[19]["variables/generator"][0]
     np.testing.assert_array_equal(state["sampler/weights"], kept)
 
 
@@ -160,7 +161,7 @@ def test_rcgan_step_is_a_round_of_sgd_for_d_then_a_round_of_adam_for_g():
 @pytest.mark.parametrize(
     "augmenter",
     [
-        small(RCGAN, iterations=800, batch_size=16, generator_rate=0.003),
+        small(RCGAN, iterations=1500, batch_size=16, generator_rate=0.003, discriminator_rate=0.5),
         small(
             UnrolledGAN, iterations=500, batch_size=16, generator_rate=2e-3, discriminator_rate=2e-3
         ),

@@ -1,6 +1,6 @@
 """Evidence that the generators learn, on the first fold of each dataset's default split.
 
-    python tests/studies/generator_learning.py DATA_DIR quick [METHOD]...
+    python tests/studies/generator_learning.py DATA_DIR quick DATASET [METHOD]...
     python tests/studies/generator_learning.py DATA_DIR driving [OPTION=VALUE]...
     python tests/studies/generator_learning.py DATA_DIR road [OPTION=VALUE]...
 
@@ -30,15 +30,16 @@ from augbench.methods.quality import assess
 from augbench.methods.recipe import Noised, Recipe
 
 ROWS = 200  # drawn of each class
-DRIVING = {"iterations": 30_000}
+DRIVING = {"iterations": 12_000}
 ROAD = {
     "iterations": 5000,
     "batch_size": 16,
+    "unrolling_steps": 2,
     "latent": 32,
-    "generator_widths": (64, 32, 32),
-    "discriminator_widths": (16, 16, 16),
-    "generator_rate": 0.002,
-    "discriminator_rate": 0.0005,
+    "generator_widths": (256, 64, 32),
+    "discriminator_widths": (32, 64, 64),
+    "generator_rate": 0.001,
+    "discriminator_rate": 0.0003,
 }
 
 
@@ -51,9 +52,13 @@ def first_fold(folder, name):
     return cases.take(fold.train), cases.take(fold.test)
 
 
-def drawn(recipe, real, wanted):
-    states = {part: recipe.fit(real, part, seed=0) for part in recipe.parts(wanted)}
-    chosen = [int(state["chosen_iteration"]) for state in states.values()]
+def drawn(recipe, real, wanted, seed=0):
+    """The rows, and each fit's chosen checkpoint with its MMD."""
+    states = {part: recipe.fit(real, part, seed) for part in recipe.parts(wanted)}
+    chosen = []
+    for state in states.values():
+        at = state["chosen_iteration"]
+        chosen.append(f"{at} (MMD {state['curve/mmd'][state['curve/iteration'] == at][0]:.3f})")
     return recipe.sample(real, states, wanted, seed=1).cases, chosen
 
 
@@ -61,31 +66,27 @@ def untrained(augmenter):
     return augmenter.model_copy(update={"iterations": 1})
 
 
-def quick(folder, *names):
+def quick(folder, name, *methods):
     """Every class's rows in the `quick` profile, and MiniRocket trained on them alone."""
+    real, test = first_fold(folder, name)
     classifier = MiniRocket(**MiniRocket.profiles["quick"])
-    for name in ("SonyAIBORobotSurface1", "setiawan-2022", "ferreira-2017"):
-        real, test = first_fold(folder, name)
-        learner, wanted = classifier.learner(real, 0), np.full(real.n_classes, ROWS)
+    learner, wanted = classifier.learner(real, 0), np.full(real.n_classes, ROWS)
 
-        def accuracy(train, test=test):
-            scores = classifier.learner(train, 0).baseline(test.X)
-            return f"{balanced_accuracy_score(test.y, scores.argmax(1)):.2f}"
+    def accuracy(scorer):
+        return f"{balanced_accuracy_score(test.y, scorer(test.X).argmax(1)):.2f}"
 
-        def alone(rows):
-            return accuracy(Cases.real(rows.X, rows.y))
+    def alone(rows):
+        return accuracy(classifier.learner(Cases.real(rows.X, rows.y), 0).baseline)
 
-        print(f"{name}: balanced accuracy {accuracy(real)} from real rows, chance 1/{len(wanted)}")
-        for kind in (RCGAN, UnrolledGAN, VAE, Diffusion):
-            if kind.name in (names or [kind.name]):
-                augmenter = kind(**kind.profiles["quick"])
-                rows, _ = drawn(Recipe(augmenter), real, wanted)
-                before, _ = drawn(Recipe(untrained(augmenter)), real, wanted)
-                flags = [a.flags for a in assess(real, rows, test, learner, 0).values()]
-                print(
-                    f"  {kind.name}: {alone(rows)}, untrained {alone(before)}; flags {flags}",
-                    flush=True,
-                )
+    print(f"{name}: balanced accuracy {accuracy(learner.baseline)}, chance 1/{len(wanted)}")
+    for kind in (RCGAN, UnrolledGAN, VAE, Diffusion):
+        if kind.name in (methods or [kind.name]):
+            augmenter = kind(**kind.profiles["quick"])
+            rows, before = (
+                drawn(Recipe(a), real, wanted)[0] for a in (augmenter, untrained(augmenter))
+            )
+            flags = [found.flags for found in assess(real, rows, test, learner, 0).values()]
+            print(f"  {kind.name}: {alone(rows)}, untrained {alone(before)}; {flags}", flush=True)
 
 
 def driving(folder, *settings):
@@ -96,21 +97,25 @@ def driving(folder, *settings):
     real, unlabelled = train.take(labelled), np.delete(train.X, labelled, 0)
     learners = [FeatureMlp().learner(real, seed, unlabelled) for seed in range(5)]
 
-    def auroc(rows):
+    def auroc(rows, learner):
         """The same rows train and validate, as in the paper's R/R and F/F."""
-        return np.mean(
-            [roc_auc_score(test.y, each.fit(rows, rows)(test.X)[:, 1]) for each in learners]
-        )
+        return roc_auc_score(test.y, learner.fit(rows, rows)(test.X)[:, 1])
 
-    baseline, augmenter = auroc(real), RCGAN(**DRIVING | options(settings))
-    print(f"real trips: AUROC {baseline:.3f} on {len(test)} trips")
-    for title, generator in (("untrained", untrained(augmenter)), ("trained", augmenter)):
-        rows, chosen = drawn(Recipe(generator), real, np.full(2, 45))
-        area = auroc(rows)
-        print(
-            f"{title}: AUROC {area:.3f}, {area / baseline:.2f} of real; checkpoint {chosen}",
-            flush=True,
-        )
+    def report(title, areas):
+        print(f"{title}: AUROC {np.mean(areas):.3f}, from {np.round(areas, 2)}", flush=True)
+
+    augmenter, wanted = RCGAN(**DRIVING | options(settings)), np.full(2, 45)
+    report(f"real trips, tested on {len(test)}", [auroc(real, each) for each in learners])
+    # An untrained generator's classes differ in a random direction, so one draw says little.
+    draws = [drawn(Recipe(untrained(augmenter)), real, wanted, seed) for seed in range(5)]
+    report(
+        f"untrained {draws[0][1]}",
+        [auroc(d[0], each) for d, each in zip(draws, learners, strict=True)],
+    )
+    for rate in (0.1, 0.001):
+        generator = augmenter.model_copy(update={"discriminator_rate": rate})
+        rows, chosen = drawn(Recipe(generator), real, wanted)
+        report(f"D's rate {rate}, checkpoint {chosen}", [auroc(rows, each) for each in learners])
 
 
 def road(folder, *settings):
