@@ -14,7 +14,7 @@ from augbench.reports.exhibits import (
     corrected_t_test,
 )
 from augbench.reports.metrics import Floats
-from augbench.reports.phrasing import ABSENT, counted, interval, number, p_value, signed
+from augbench.reports.phrasing import ABSENT, counted, interval, number, p_value, percent, signed
 from augbench.reports.scoreboard import SEEDED_SPLITS
 
 PROTOCOLS = ("paper's protocol", "default protocol")
@@ -69,6 +69,9 @@ def gain_rows(
         row(["Gain"], gain, lambda m: signed(m.gains(method).mean())),
         row(["Folds or runs with a gain"], None, lambda m: wins(m.gains(method))),
     ]
+    if any(m.kept(method) is not None for m in protocols):
+        label = "Share of drawn rows that cleaning keeps"
+        rows.append(row([label], None, lambda m: percent(m.kept(method))))
     if default.facts.split not in SEEDED_SPLITS:
         plain = p and f"{p} (test not named)"
         rows += [

@@ -121,6 +121,12 @@ class Measured:
         mark = f"; {UNDER_TRAINED}" * self.analysis.under_trained(comparison)
         return comparison.verdict_in_full + mark
 
+    def kept(self, method: str, label: int | None = None) -> float | None:
+        """The share that cleaning kept, as a mean over the folds and, with no label, the classes."""
+        cells = (cell for cell in self.results.cells if cell.method == method)
+        shares = [share for cell in cells for c, share in cell.kept.items() if label in (None, c)]
+        return float(np.mean(shares)) if shares else None
+
     def quality(self, method: str) -> dict[int, ClassQuality]:
         classes = self.diagnostics.quality.get(self.facts.name, [])
         return {one.label: one for one in classes if one.method == method}

@@ -160,7 +160,7 @@ def _generators(protocols: Protocols) -> TableExhibit:
             continue
         stated = published.ROAD_CHECKPOINTS.get(name)
         chosen = [[str(fit.chosen_iteration) for fit in _fits(m, label)] for m in protocols]
-        kept = [m.diagnostics.kept(m.facts.name, CHAIN, label) for m in protocols]
+        kept = [m.kept(CHAIN, label) for m in protocols]
         checks = [m.quality(CHAIN).get(label) for m in protocols]
         flags = [(", ".join(check.flags) or "passed") if check else None for check in checks]
         rows += [

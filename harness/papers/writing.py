@@ -65,6 +65,16 @@ def _cautions(index: Index, outcomes: list[Outcome]) -> Iterator[tuple[str, str]
             "Its networks are narrower than the paper's and train for less long; the last tables "
             "give both settings. A gain that is missing here may appear in the paper profile.",
         )
+    weak = [
+        _dataset(outcome)
+        for outcome in outcomes
+        if any(study.diagnostics.under_trained for study in outcome.studies.values())
+    ]
+    if weak:
+        yield (
+            UNDER_TRAINED.capitalize(),
+            f"Generators fail their quality check on {listed(weak)}. The studies' reports say how.",
+        )
     stand_ins = {entry.wanted: entry.dataset for entry in index.experiments}
     for dataset, reason in index.absent.items():
         instead = f" {stand_ins[dataset]} stands in for it." if dataset in stand_ins else ""
@@ -73,13 +83,6 @@ def _cautions(index: Index, outcomes: list[Outcome]) -> Iterator[tuple[str, str]
         dataset = _dataset(outcome)
         if outcome.studies[DEFAULT].facts.simulated:
             yield "Simulated", f"{dataset} is simulated, and says nothing certain of real data."
-        weak = [name for name, s in outcome.studies.items() if s.diagnostics.under_trained]
-        if weak:
-            yield (
-                UNDER_TRAINED.capitalize(),
-                f"On {dataset}, generators fail their quality check in {listed(weak)}. Each "
-                "study's own report says how.",
-            )
         for name, study in outcome.studies.items():
             if gaps := " ".join(_gaps(study)):
                 yield f"Incomplete: {dataset}, {name}", f"{gaps} Their figures show as dashes."

@@ -29,10 +29,14 @@ def reproduced(tmp_path_factory):
         folder = tmp_path_factory.mktemp(paper)
         command = [sys.executable, "-m", "augbench.harness", "reproduce", paper, "--profile=smoke"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=900)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return folder / "results" / paper
+        return done, folder / "results" / paper
 
-    return run
+    def out(paper):
+        done, folder = run(paper)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return folder
+
+    return out
 
 
 def text(markup):
