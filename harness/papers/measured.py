@@ -122,9 +122,9 @@ class Measured:
         return comparison.verdict_in_full + mark
 
     def kept(self, method: str, label: int | None = None) -> float | None:
-        """The share that cleaning kept, as a mean over the folds and, with no label, the classes."""
-        cells = (cell for cell in self.results.cells if cell.method == method)
-        shares = [share for cell in cells for c, share in cell.kept.items() if label in (None, c)]
+        """The share that cleaning kept of one class, or its mean over the classes."""
+        every = self.diagnostics.kept(self.facts.name).items()
+        shares = [share for (name, c), share in every if name == method and label in (None, c)]
         return float(np.mean(shares)) if shares else None
 
     def quality(self, method: str) -> dict[int, ClassQuality]:

@@ -115,24 +115,37 @@ def test_the_mean_roc_curve_has_the_mean_area():
     assert np.trapezoid(hits, x) == pytest.approx(expected, abs=0.005)
 
 
+@pytest.fixture(scope="module")
+def varied(reproduced, tmp_path_factory):
+    """The road report from random scores, since barely trained networks all predict alike."""
+    out = shutil.copytree(reproduced("road"), tmp_path_factory.mktemp("varied") / "road")
+    rng = np.random.default_rng(0)
+    for file in sorted(out.glob("*/*/store/store.sqlite")):
+        with closing(sqlite3.connect(file)) as database, database:
+            cells = "SELECT key, length(scores) / 4 FROM trials JOIN results USING (key)"
+            for key, size in database.execute(f"{cells} WHERE kind = 'cell'").fetchall():
+                random = rng.random(size, np.float32).tobytes()
+                database.execute("UPDATE results SET scores = ? WHERE key = ?", (random, key))
+    reproduction.report(out, force=True)
+    return out
+
+
 @pytest.mark.parametrize("column", [0, 1])
-def test_the_plain_and_the_corrected_t_test(reproduced, column):
-    out = reproduced("road")
-    table = scores(out / "road-sim" / f"{PROTOCOLS[column]}-protocol", "macro_f1")
+def test_the_plain_and_the_corrected_t_test(varied, column):
+    table = scores(varied / "road-sim" / f"{PROTOCOLS[column]}-protocol", "macro_f1")
     test = stats.ttest_rel(table[CHAIN, "balance"], table["none", "0"])
     folds = len(table)
     corrected = test.statistic * np.sqrt((1 / folds) / (1 / folds + 1 / (folds - 1)))
-    assert near(ours(out, "p, plain paired t-test")[column], test.pvalue)
+    assert near(ours(varied, "p, plain paired t-test")[column], test.pvalue)
     assert near(
-        ours(out, "p, corrected paired t-test")[column], 2 * stats.t.sf(abs(corrected), test.df)
+        ours(varied, "p, corrected paired t-test")[column], 2 * stats.t.sf(abs(corrected), test.df)
     )
 
 
-def test_results_by_class(reproduced):
-    out = reproduced("road")
+def test_results_by_class(varied):
     for metric in ("precision", "recall"):
-        table = scores(out / "road-sim/default-protocol", f"{metric}:rough").mean()
-        before, after = ours(out, metric, "rough")[1].split(" → ")
+        table = scores(varied / "road-sim/default-protocol", f"{metric}:rough").mean()
+        before, after = ours(varied, metric, "rough")[1].split(" → ")
         assert near(before, table["none", "0"]) and near(after, table[CHAIN, "balance"])
 
 
