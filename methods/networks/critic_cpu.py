@@ -66,7 +66,7 @@ class CompiledCritic:
         self._at_fakes = spaced[:, :, :TAPS]
         self._at_fakes[...] = 0
         # Signs that make each row's loss softplus(sign × logit).
-        self._signs = np.repeat(np.float32([-1, 1]), self._rows)[None, :, None]
+        self._signs = np.repeat(np.array([-1, 1], np.float32), self._rows)[None, :, None]
 
     def own_loss(self, weights: Tensor) -> tuple[Tensor, Tensor, Curvature]:
         views = self._views(weights)

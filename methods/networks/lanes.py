@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import config, types
+from numba import config, extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 Intrinsic = tuple[Any, Callable[..., None]]
+# numba's annotations count the typing context as an argument that callers must give.
+intrinsic: Callable[..., Any] = extending.intrinsic
 
-FEATURES = config.CPU_FEATURES
+FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]
 if FEATURES is None:
     FEATURES = binding.get_host_cpu_features().flatten()
 LANES = 16 if "+avx512f" in FEATURES else 8

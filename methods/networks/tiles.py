@@ -9,7 +9,6 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from augbench.methods.networks.lanes import (
     FEATURES,
@@ -20,6 +19,7 @@ from augbench.methods.networks.lanes import (
     Array,
     Intrinsic,
     call,
+    intrinsic,
     spread,
 )
 

@@ -73,17 +73,19 @@ class TracedCritic:
         self._fake_gradient = torch.zeros_like(fake)
 
     def own_loss(self, weights: Tensor) -> tuple[Tensor, Tensor, Curvature]:
-        differentiated = torch.func.grad(
-            lambda w, fake: self._losses(w, fake)[:1] * 2, has_aux=True
-        )
-        gradient, pull, loss = torch.func.vjp(differentiated, weights, self._fake, has_aux=True)
+        def loss_twice(weights: Tensor, fake: Tensor) -> tuple[Tensor, Tensor]:
+            own = self._losses(weights, fake)[0]
+            return own, own
+
+        differentiated = torch.func.grad(loss_twice, has_aux=True)
+        gradient, pull, *loss = torch.func.vjp(differentiated, weights, self._fake, has_aux=True)
 
         def curvature(direction: Tensor) -> Tensor:
             at_weights, at_fake = pull(direction)
             self._fake_gradient = self._fake_gradient + at_fake
             return at_weights
 
-        return loss, gradient, curvature
+        return loss[0], gradient, curvature
 
     def generator_loss(self, weights: Tensor, objective: Objective) -> tuple[Tensor, Tensor]:
         def losses(weights: Tensor, fake: Tensor) -> tuple[Tensor, Tensor]:
