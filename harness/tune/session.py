@@ -128,8 +128,11 @@ def _join(address: str) -> None:
         if not (host and port.isdecimal() and int(port) < 2**16):
             raise ValueError("give HOST:PORT, as `ray start` prints it")
         socket.create_connection((host.strip("[]"), int(port)), SECONDS_TO_CONNECT).close()
-        if not services.find_node_ids():
+        clusters = sorted(services.find_gcs_addresses())  # those with a node on this machine
+        if not clusters:
             raise ValueError("this machine is none of its nodes; run the command on the head")
+        if not any(cluster.endswith(f":{port}") for cluster in clusters):
+            raise ValueError(f"this machine is a node only of {', '.join(clusters)}")
         ray.init(address=address, log_to_driver=False, logging_level=logging.CRITICAL)
     except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
         reason = " ".join(str(error).split())

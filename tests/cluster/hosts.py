@@ -78,6 +78,8 @@ class Host:
     def __init__(self, disk, ip):
         self.disk, self.ip, self.home = disk, ip, disk / "home"
         self.environment = {"HOME": HOME, "PATH": PROGRAMS, "AUGBENCH_OFFLINE": "1"}
+        # At Ray's usual low priority, workers would starve beside other tests.
+        self.environment["RAY_worker_niceness"] = "0"
         self.home.mkdir(parents=True)
         self._write_etc()
         needed = {CHECKOUT, Path(sys.prefix), Path(sys.base_prefix)}

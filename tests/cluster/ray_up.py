@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from .hosts import CHECKOUT, HOME, SUBNET, missing, wait_for
+from .hosts import CHECKOUT, HOME, missing, wait_for
 from .probing import diary, lose_a_worker_mid_fit, scores, write_study
 
 FILE = "docs/own-machines.yaml"
@@ -50,6 +50,7 @@ class Cluster:
             del settings["RAY_OVERRIDE_RESOURCES"]
         settings["PIP_NO_BUILD_ISOLATION"] = 0  # pip reads this one backwards
         _lend_libraries(host.home / ".augbench/venv")
+        settings["RAY_worker_niceness"] = host.environment["RAY_worker_niceness"]
         with (host.disk / "etc/profile").open("a") as profile:
             profile.writelines(f"export {key}='{value}'\n" for key, value in settings.items())
         host.environment["PATH"] = f"{HOME}/.augbench/bin:{path}"
@@ -105,7 +106,7 @@ def test_the_smoke_suite_runs_detached_on_both_workers_and_scores_as_on_one_mach
 
     cluster.laptop.run(f"{SMOKE} --out alone")
     assert scores(cluster.laptop, "smoke") == scores(cluster.laptop, "alone")
-    print(f"{status}{len(scores(cluster.laptop, 'smoke').splitlines())} equal lines of scores")
+    print(f"{len(scores(cluster.laptop, 'smoke').splitlines())} equal lines of scores")
 
 
 def test_only_the_source_was_sent_and_the_token_is_needed(cluster):
@@ -115,15 +116,6 @@ def test_only_the_source_was_sent_and_the_token_is_needed(cluster):
         assert not (host.home / ".augbench/source/tests").exists()
     wrong = cluster.head.run(f"{SMOKE} --out refused", 2, RAY_AUTH_TOKEN="bad" * 16)
     assert "its token is needed" in wrong
-
-
-@pytest.mark.parametrize("address", [f"{SUBNET}.99:6379", f"{SUBNET}.11:22"], ids=["off", "sshd"])
-def test_a_machine_that_is_off_or_a_port_that_is_not_ray_gives_one_line(cluster, address):
-    write_study(cluster.head)
-    output = cluster.head.run(f"timeout 60 bench run study.yaml --address {address}", 2)
-    (line,) = output.splitlines()
-    assert line.startswith(f"bench: cannot join the Ray cluster at {address}: ")
-    print(line)
 
 
 def test_a_node_with_other_code_is_refused(cluster):
@@ -148,7 +140,6 @@ def test_own_data_and_a_plugin_reach_the_workers_and_outlast_the_loss_of_one(clu
     laptop, head = cluster.laptop, cluster.head
     options = {"watched-rcgan": {"iterations": 600}}
     write_study(laptop, methods=["watched-rcgan"], options=options, profile="smoke")
-    head.run("rm -rf study.yaml rows.npz plugin")
     for name in ("study.yaml", "rows.npz", "plugin/"):
         cluster.ray("rsync-up", f"../{name} {name}")
     lose_a_worker_mid_fit(head, cluster.workers, "watched-rcgan", "bench run study.yaml --out own")

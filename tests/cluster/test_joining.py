@@ -1,7 +1,10 @@
-"""A cluster started by hand, joined with --address. The tests build on each other, in order."""
+"""A cluster started by hand, joined with --address. Workers join only in the last test."""
+
+import re
 
 import pytest
 
+from .hosts import SUBNET
 from .probing import lose_a_worker_mid_fit, scores, write_study
 
 START = """RAY_USAGE_STATS_REPORT_URL=disabled ray start --disable-usage-stats \
@@ -25,28 +28,37 @@ def head(network):
     return host
 
 
-def refusal(host, address, **environment):
-    output = host.run(f"timeout 60 bench run study.yaml --address {address}", 2, **environment)
-    assert "Traceback" not in output
-    return output.splitlines()[-1]
+def refusal(host, address):
+    output = host.run(f"timeout 60 bench run study.yaml --address {address}", 2)
+    assert output.count("\n") == 1, output
+    assert output.startswith(f"bench: cannot join the Ray cluster at {address}: ")
+    return output
 
 
 def test_a_cluster_with_no_cpu_and_no_way_to_get_one_is_refused(head):
-    assert "no node of this cluster offers a CPU" in refusal(head, f"{head.ip}:6379")
+    output = head.run("timeout 60 bench run study.yaml --address auto", 2)
+    assert output.splitlines()[-1].startswith("bench: no node of this cluster offers a CPU")
 
 
 @pytest.mark.parametrize(
-    ("address", "reason"), [("{}:6390", "Connection refused"), ("{}", "give HOST:PORT")]
+    ("address", "reasons"),
+    [(f"{SUBNET}.99:6379", "timed out|No route to host"), (f"{SUBNET}.10", "give HOST:PORT")],
 )
-def test_a_bad_address_gives_one_line(head, address, reason):
-    address = address.format(head.ip)
-    line = refusal(head, address)
-    assert line.startswith(f"bench: cannot join the Ray cluster at {address}: ")
-    assert reason in line
+def test_a_dead_or_partial_address_gives_one_line(head, address, reasons):
+    assert re.search(reasons, refusal(head, address))
+
+
+def test_a_port_that_is_not_the_clusters_names_the_right_one(head):
+    server = head.start("timeout 60 python -u -m http.server 8000")
+    assert server.stdout.readline().startswith("Serving")
+    assert f"a node only of {head.ip}:6379" in refusal(head, f"{head.ip}:8000")
 
 
 def test_the_wrong_token_is_named(head):
-    assert "its token is needed" in refusal(head, f"{head.ip}:6379", RAY_AUTH_TOKEN="bad" * 16)
+    command = f"timeout 60 bench run study.yaml --address {head.ip}:6379"
+    rays_own_warning, ours = head.run(command, 2, RAY_AUTH_TOKEN="bad" * 16).splitlines()
+    assert "InvalidAuthToken" in rays_own_warning
+    assert "its token is needed" in ours
 
 
 def test_a_machine_outside_the_cluster_is_sent_to_the_head(network, head):
