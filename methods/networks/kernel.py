@@ -20,7 +20,7 @@ def kernel(*signature: Any, allocates: bool = True) -> Callable[[Callable[..., A
     def compiled(function: Callable[..., Any]) -> Any:
         function.__qualname__ += f"_{_DIGEST}"  # which names the cache's files
         # These settings let loops be vectorised, and still let NaN through.
-        settings: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nsz"}}
-        return njit(*signature, cache=True, **settings | {"_nrt": allocates})(function)
+        settings = {"error_model": "numpy", "fastmath": {"contract", "nsz"}, "_nrt": allocates}
+        return njit(*signature, cache=True, **settings)(function)  # type: ignore[call-overload]
 
     return compiled
