@@ -43,4 +43,4 @@ class RCGAN(NeuralAugmenter):
     def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
         _, channels, steps = shape
         products = self.hidden * (self.hidden + self.latent + channels + 40)
-        return self.iterations * (3e-4 + steps * products * (3e-10 + 7e-10 * self.batch_size))
+        return self.iterations * (3e-4 + steps * products * (1e-10 + 1.05e-9 * self.batch_size))

@@ -80,7 +80,7 @@ class UnrolledGAN(NeuralAugmenter):
         # Wide layers run nearer to the processor's peak.
         pace = 1.1e-11 if min(self.batch_size, d1) >= 32 else 2.2e-11
         products = self.batch_size * channels * steps * 9 / 16 * (generating + judging)
-        iteration = 3e-4 * (1 + self.unrolling_steps) + pace * products
+        iteration = 4e-4 * (1 + self.unrolling_steps) + pace * products
         return self.iterations * iteration * (1.3 if self.autotune else 1)
 
     def _learn_tuned(self, job: Job) -> State:
