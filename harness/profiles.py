@@ -6,9 +6,9 @@ PROFILES = {
         "Its generators have not had time to learn."
     ),
     "quick": (
-        "Sized for a laptop: narrow networks, fewer iterations and fewer MiniRocket features than "
-        "the papers use. Trained generators run on one dataset of each suite, and on every dataset "
-        "asked for by name."
+        "Sized for a laptop: narrower networks, fewer iterations at higher learning rates, and "
+        "fewer MiniRocket features than in the papers. Trained generators run on one dataset of "
+        "each suite, and on every dataset asked for by name."
     ),
     "paper": "The papers' network sizes and iterations, with every method on every dataset.",
 }
