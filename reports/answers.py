@@ -205,8 +205,8 @@ def _on_several(answers: Sequence[Answer], rules: Rules) -> list[str]:
         sentences.append(f"Avoid {'; '.join(where[:3] + rest)}.")
     if unconfirmed := sum(a.verdict == UNCONFIRMED for a in tested):
         sentences.append(
-            f"On {unconfirmed}{' more' * bool(won)}, a gain passes that dataset's own test but not "
-            f"the study's; chance alone would give up to {_roughly(ALPHA * len(tested))} of those."
+            f"On {unconfirmed} {'more' if won else 'of them'}, a gain passes that dataset's own "
+            f"test but not the study's, as chance alone does on up to 1 in {1 / ALPHA:.0f}."
         )
     if limits := [a.detectable for a in tested if a.verdict == "unclear" and a.detectable]:
         sentences.append(
