@@ -222,7 +222,7 @@ def _losses(protocols: Protocols) -> LinesExhibit:
                 panels.append(
                     LinesPanel(f"{name}, {protocol}", lines, "iteration", marked_x=marked)
                 )
-    caption = "The first fold's generators. The dotted line is the checkpoint that was kept."
+    caption = "The first fold's generators. The upright line is the checkpoint that was kept."
     return LinesExhibit("Fig. 13: losses", caption, panels)
 
 
