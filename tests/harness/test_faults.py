@@ -89,7 +89,8 @@ def test_an_interrupt_leaves_nothing_behind_and_the_fit_resumes(
     bench, command, waves, plugin, wait_for, tmp_path, stop
 ):
     arguments = [*STUDY, "--methods", "waits", "--plugin", plugin(WAITS)]
-    process = bench(*arguments, wait=False)
+    # A background job, as CI may be, starts with SIGINT ignored; a terminal's does not.
+    process = bench(*arguments, wait=False, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL))
     wait_for(lambda: list(tmp_path.glob("results/store/checkpoints/*.npz")), process)
     wait_for(lambda: "running: waits" in command("status", "results").stdout, process)
     assert "another run is using" in command(*arguments).stderr
