@@ -46,7 +46,7 @@ def write_inputs(scale):
     X = rng.normal(size=(len(y), 6, 50)).cumsum(axis=2).astype(np.float32) + y[:, None, None]
     np.savez("cases.npz", X=X, y=y)
     write_augmented(Path("cases.ts"), read("cases.npz"), X, y, np.zeros(len(y), bool))
-    np.savetxt("cases.tsv", np.column_stack([y, X.reshape(len(y), -1)]), "%.5g", "\t")
+    np.savetxt("cases_TRAIN.tsv", np.column_stack([y, X.reshape(len(y), -1)]), "%.5g", "\t")
     write_stream(Path("stream.csv"), STREAM_ROWS * scale)
     pd.read_csv("stream.csv", parse_dates=["time"]).to_parquet("stream.parquet")
     for clip in range(CLIPS * scale):
@@ -61,7 +61,7 @@ def write_inputs(scale):
 
 def features(X, y):
     """Each one's name, its command, and its Python call."""
-    for file in ("cases.npz", "cases.ts", "cases.tsv", "clips"):
+    for file in ("cases.npz", "cases.ts", "cases_TRAIN.tsv", "clips"):
         yield f"Read `{file}`", f"inspect {file}", partial(read, file)
     for file in ("stream.csv", "stream.parquet"):
         yield f"Read `{file}`", f"inspect {file} --window 50", partial(read, file, window=50)

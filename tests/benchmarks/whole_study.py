@@ -63,7 +63,7 @@ def peer_fold(X, y, fold, cells, features):
     from sklearn.metrics import f1_score
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
-    from sktime.transformations.panel.rocket import MiniRocketMultivariate
+    from sktime.transformations.rocket import MiniRocketMultivariate
 
     rocket = MiniRocketMultivariate(num_kernels=features, random_state=0).fit(X[fold.train])
     train, test = (rocket.transform(X[rows]).to_numpy() for rows in (fold.train, fold.test))
