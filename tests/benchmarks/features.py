@@ -43,7 +43,7 @@ def read(path, **reading):
 def write_inputs(scale):
     rng = np.random.default_rng(scale)
     y = (np.arange(CASES * scale) % 5 == 0).astype(int)
-    X = rng.normal(size=(len(y), 6, 50)).cumsum(axis=2).astype(np.float32) + y[:, None, None]
+    X = (rng.normal(size=(len(y), 6, 50)).cumsum(axis=2) + y[:, None, None]).astype(np.float32)
     np.savez("cases.npz", X=X, y=y)
     write_augmented(Path("cases.ts"), read("cases.npz"), X, y, np.zeros(len(y), bool))
     np.savetxt("cases_TRAIN.tsv", np.column_stack([y, X.reshape(len(y), -1)]), "%.5g", "\t")
@@ -95,6 +95,7 @@ if __name__ == "__main__":
             os.chdir(folder)
             for name, line, call in features(*write_inputs(scale)):
                 table.setdefault(name, []).extend(map(seconds, (partial(bench, line), call)))
+                print(name, table[name], file=sys.stderr)
             os.chdir(Path.home())
     print(
         "| Feature | Command, 1× | Python, 1× | Command, 10× | Python, 10× |\n" + "|---" * 5 + "|"
