@@ -28,7 +28,7 @@ class Diffusion(NeuralAugmenter):
     def model(self, shape: "Shape", compiled: bool) -> "Model":
         from augbench.methods.networks.diffusion_model import DiffusionModel
 
-        return DiffusionModel(self, shape)
+        return DiffusionModel(self, shape, alone=compiled)
 
     def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
         _, channels, steps = shape

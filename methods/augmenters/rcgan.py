@@ -16,12 +16,12 @@ class RCGAN(NeuralAugmenter):
     name = "rcgan"
     profiles: ClassVar[dict[str, dict[str, Any]]] = {
         "quick": {
-            "iterations": 8000,
-            "batch_size": 8,
-            "hidden": 32,
-            "latent": 8,
-            "generator_rate": 0.002,
-            "discriminator_rate": 0.2,
+            "iterations": 12_000,
+            "batch_size": 2,
+            "hidden": 48,
+            "latent": 16,
+            "generator_rate": 0.0012,
+            "discriminator_rate": 0.7,
         },
         "smoke": {"iterations": 10, "batch_size": 4, "hidden": 16, "latent": 4},
     }

@@ -28,7 +28,7 @@ class VAE(NeuralAugmenter):
     def model(self, shape: "Shape", compiled: bool) -> "Model":
         from augbench.methods.networks.vae_model import VaeModel
 
-        return VaeModel(self, shape)
+        return VaeModel(self, shape, alone=compiled)
 
     def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
         _, channels, steps = shape

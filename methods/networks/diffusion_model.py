@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from augbench.methods.networks.layout import Floats, Layout
 from augbench.methods.networks.model import Shape, normal
@@ -23,8 +24,8 @@ FREQUENCIES = 4  # of the waves that tell the network the angle
 
 
 class DiffusionModel(WhitenedModel):
-    def __init__(self, options: "Diffusion", shape: Shape) -> None:
-        super().__init__(shape, options.rate)
+    def __init__(self, options: "Diffusion", shape: Shape, alone: bool) -> None:
+        super().__init__(shape, options.rate, alone)
         self._sampling_steps = options.sampling_steps
         patches, values = self.grid
         context = shape.classes + 2 * FREQUENCIES
@@ -40,7 +41,7 @@ class DiffusionModel(WhitenedModel):
         angle, noise = noise[:, 0], noise[:, 1:].unflatten(1, self.grid)
         cos, sin = angle.cos()[:, None, None], angle.sin()[:, None, None]
         predicted = self._velocity(weights, cos * rows + sin * noise, labels, angle)
-        return (predicted - (cos * noise - sin * rows)).square().mean()
+        return F.mse_loss(predicted, cos * noise - sin * rows)
 
     def patches(self, weights: Tensor, labels: Tensor, rng: np.random.Generator) -> Tensor:
         rows = normal((len(labels), *self.grid), rng, labels)

@@ -10,6 +10,7 @@ from torch.nn import functional as F
 
 from augbench.methods.cases import Labels, Signals
 from augbench.methods.networks.adam import GAN_DECAY, Adam, new_player
+from augbench.methods.networks.averaging import follow
 from augbench.methods.networks.layout import Floats
 from augbench.methods.networks.model import Arrays, Model, Shape, Tensors, normal, reach_of
 from augbench.methods.networks.recurrent import Recurrent, TracedRecurrent
@@ -41,8 +42,10 @@ class RcganModel(Model):
 
     def start(self, rows: Signals, y: Labels, rng: np.random.Generator) -> tuple[Floats, Arrays]:
         targets = np.array([[1 - self.options.smoothing], [0]], np.float32)  # real, then fake
+        weights = self.generator.initial(rng)
         return rows, {
-            "generator": new_player(self.generator.initial(rng)),
+            "generator": new_player(weights),
+            "average": weights,
             "discriminator": self.discriminator.initial(rng),
             "reach": reach_of(rows),
             "targets": targets.repeat(self.options.batch_size, 0),
@@ -77,10 +80,11 @@ class RcganModel(Model):
         slope = at_inputs[:, :, :channels] * (1 - bounded[:, :batch].square())
         gradient = self._generating.weights_gradient(slope)
         self._adam.update(generator, gradient, count)
+        follow(variables["average"], generator[0], count)
         return torch.stack([generator_loss, discriminator_loss]) * share
 
     def sampler(self, variables: Tensors) -> Tensors:
-        return {"weights": variables["generator"][0], "reach": variables["reach"]}
+        return {"weights": variables["average"], "reach": variables["reach"]}
 
     def sample(self, sampler: Tensors, labels: Tensor, rng: np.random.Generator) -> Signals:
         steps, reach = self.shape.steps, sampler["reach"]

@@ -21,8 +21,8 @@ LOG_SCALE_LIMIT = 3.0
 class VaeModel(WhitenedModel):
     """The latent has a few values for the whole row, and as many again for each patch."""
 
-    def __init__(self, options: "VAE", shape: Shape) -> None:
-        super().__init__(shape, options.rate)
+    def __init__(self, options: "VAE", shape: Shape, alone: bool) -> None:
+        super().__init__(shape, options.rate, alone)
         (patches, values), latent, width = self.grid, options.latent, options.width
         self._latent = patches + 1, latent
         encoder = patch_network(2 * values, shape.classes, patches, width, 4 * latent)

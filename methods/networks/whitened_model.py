@@ -1,18 +1,19 @@
 """What the VAE and the diffusion model share: whitened patches, and descent on a single loss."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from augbench.methods.cases import Labels, Signals
 from augbench.methods.networks.adam import Adam, new_player
+from augbench.methods.networks.averaging import follow
 from augbench.methods.networks.layout import Floats, Layout
 from augbench.methods.networks.model import Arrays, Model, Shape, Tensors
 from augbench.methods.networks.whitening import Whitening
 
 PATCH_STEPS = 4
-# Rows are drawn with the weights averaged over about the last 1 / AVERAGING of the updates.
-AVERAGING = 20
 
 
 class WhitenedModel(Model):
@@ -22,8 +23,15 @@ class WhitenedModel(Model):
     judgings = 5
     layout: Layout
 
-    def __init__(self, shape: Shape, rate: float) -> None:
+    def __init__(self, shape: Shape, rate: float, alone: bool) -> None:
+        """A fit that trains `alone` on the CPU can do without `torch.func`, which is slow there."""
         self.shape, self._adam = shape, Adam(rate)
+        self._gradient_and_loss: Callable[..., tuple[Tensor, Tensor]]
+        self._gradient_and_loss = torch.func.grad_and_value(self.loss)
+        if alone:
+            from augbench.methods.networks.adam_cpu import CompiledAdam
+
+            self._gradient_and_loss, self._adam = self._backpropagated, CompiledAdam(rate)
         self.grid = -(-shape.steps // PATCH_STEPS), PATCH_STEPS * shape.channels
 
     def loss(self, weights: Tensor, rows: Tensor, labels: Tensor, noise: Tensor) -> Tensor:
@@ -46,9 +54,9 @@ class WhitenedModel(Model):
         self, variables: Tensors, rows: Tensor, labels: Tensor, noise: Tensor, count: Tensor
     ) -> Tensor:
         player, average = variables["player"], variables["average"]
-        gradient, loss = torch.func.grad_and_value(self.loss)(player[0], rows, labels, noise)
+        gradient, loss = self._gradient_and_loss(player[0], rows, labels, noise)
         self._adam.update(player, gradient, count)
-        average.add_((player[0] - average) * (AVERAGING / (count + AVERAGING - 1)))
+        follow(average, player[0], count)
         return loss[None]
 
     def sampler(self, variables: Tensors) -> Tensors:
@@ -59,3 +67,9 @@ class WhitenedModel(Model):
         rows = patches.reshape(len(labels), -1, self.shape.channels)[:, : self.shape.steps].mT
         whitening = Whitening(*(sampler[name].cpu().numpy() for name in Whitening._fields))
         return whitening.coloured(rows, labels.argmax(1).cpu().numpy())
+
+    def _backpropagated(self, weights: Tensor, *batch: Tensor) -> tuple[Tensor, Tensor]:
+        with torch.enable_grad():
+            leaf = weights.detach().requires_grad_()
+            loss = self.loss(leaf, *batch)
+            return torch.autograd.grad(loss, leaf)[0], loss.detach()

@@ -1,5 +1,6 @@
 """The training loop that all neural augmenters share, and what is particular to each."""
 
+import math
 import subprocess
 import sys
 
@@ -15,6 +16,7 @@ from augbench.methods.augmenters.vae import VAE
 from augbench.methods.cases import Cases
 from augbench.methods.method import Checkpoints, Job
 from augbench.methods.networks import tuning
+from augbench.methods.networks.averaging import follow
 from augbench.methods.networks.discrepancy import Discrepancy
 from augbench.methods.networks.model import Shape
 from augbench.methods.networks.training import Replay
@@ -99,14 +101,23 @@ def test_state_has_curves_snapshots_and_the_chosen_checkpoint(kind):
     assert 900 < state["snapshots"][:, :, 0].mean() < 1400
 
 
-def test_rcgan_keeps_the_weights_with_the_lowest_mmd(monkeypatch):
+def test_rcgan_keeps_the_averaged_weights_with_the_lowest_mmd(monkeypatch):
     distances = iter([0.5, 0.2, np.nan, 0.3])
     monkeypatch.setattr(Discrepancy, "__call__", lambda *_: next(distances))
     augmenter, recorder = small(RCGAN, iterations=40), Recorder()
     state = augmenter.learn(*job(augmenter, checkpoints=recorder))
     assert state["chosen_iteration"] == 20
-    kept = recorder.saved[19]["variables/generator"][0]
-    np.testing.assert_array_equal(state["sampler/weights"], kept)
+    # In closed form, update n of the first 20 has a share in proportion to (n + 10)! / (n - 1)!.
+    history = [progress["variables/generator"][0] for progress in recorder.saved[:20]]
+    kept = np.average(history, 0, [math.comb(n + 10, 11) for n in range(1, 21)])
+    np.testing.assert_allclose(state["sampler/weights"], kept, atol=1e-6)
+    assert np.abs(history[-1] - kept).max() > 1e-4
+
+
+def test_the_average_of_a_long_fit_covers_a_thousand_updates():
+    average = torch.zeros(1)
+    follow(average, torch.ones(1), torch.tensor(300_000))
+    assert average.item() == pytest.approx(0.001)
 
 
 def test_unrolled_gan_prefers_a_flat_and_steady_loss_to_a_low_mmd():
