@@ -12,12 +12,18 @@ class Unavailable(DataError):
     """The files are not here and cannot be fetched. The message says how to get them."""
 
 
+def nearest(wrong: str, known: Iterable[str]) -> str | None:
+    """The known name that was probably meant, whatever the letter case of either."""
+    by_key = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(wrong.casefold(), by_key, n=1)
+    return by_key[close[0]] if close else None
+
+
 def suggestion(wrong: str, known: Iterable[str]) -> str:
     """A sentence to end a message with: the nearest known name, or else the first few."""
-    by_key = {name.casefold(): name for name in known}
-    if close := difflib.get_close_matches(wrong.casefold(), by_key, n=1):
-        return f"Did you mean {by_key[close[0]]!r}?"
-    return f"Choose from {listing(by_key.values())}."
+    names = list(dict.fromkeys(known))
+    meant = nearest(wrong, names)
+    return f"Did you mean {meant!r}?" if meant else f"Choose from {listing(names)}."
 
 
 def listing(names: Iterable[str], limit: int = 12) -> str:

@@ -1,9 +1,10 @@
 """What can be wrong with a study, in one line that says what to change."""
 
-import difflib
 from collections.abc import Iterable
 
 from pydantic import ValidationError
+
+from augbench.datasets.errors import nearest
 
 
 class StudyError(ValueError):
@@ -12,8 +13,8 @@ class StudyError(ValueError):
 
 def unknown(what: str, name: str, known: Iterable[str]) -> StudyError:
     names = sorted(known)
-    close = difflib.get_close_matches(name.lower(), names, n=1)
-    advice = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
+    meant = nearest(name, names)
+    advice = f"did you mean {meant!r}?" if meant else f"choose from {', '.join(names)}"
     return StudyError(f"unknown {what} {name!r}; {advice if names else 'there are none'}")
 
 

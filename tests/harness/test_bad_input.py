@@ -1,5 +1,7 @@
 import pytest
 
+from augbench.harness.errors import unknown
+
 RUN = "run --dataset waves.npz --profile smoke "
 
 
@@ -73,3 +75,7 @@ def test_a_folder_with_the_users_own_report_is_left_alone(command, waves, tmp_pa
     done = command("run", "--dataset", waves, "--methods", "none", "--out", ".")
     assert (done.returncode, "report.tex" in done.stderr) == (2, True)
     assert (tmp_path / "report.tex").read_text() == "my thesis"
+
+
+def test_a_name_in_capitals_is_suggested_as_it_is_spelt():
+    assert "did you mean 'ECG200'" in str(unknown("dataset", "ecg20", ["ECG200", "Coffee"]))
