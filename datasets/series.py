@@ -1,5 +1,6 @@
 """Series with holes or of unequal length, brought to one shape."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,18 +34,17 @@ def one_shape(
 
     X = np.empty((len(series), steps), np.float32)
     holes = 0
-    for index, values in enumerate(series):
-        known = np.isfinite(values)
-        if len(values) == steps and known.all():
-            with np.errstate(over="ignore"):  # validation names the case
-                X[index] = values
-            continue
-        if not known.any():
-            case_index, channel = divmod(index, channels)
-            raise DataError(f"{origin}: case {case_index + 1} is empty in channel {channel + 1}.")
-        holes += int((~known).sum())
-        at = np.linspace(0, len(values) - 1, steps)
-        X[index] = np.interp(at, np.flatnonzero(known), values[known])
+    with np.errstate(over="ignore"):  # validation names the case
+        for index, values in enumerate(series):
+            X[index] = values if len(values) == steps else np.nan
+        for index in np.flatnonzero(~np.isfinite(X).all(axis=1)).tolist():
+            values = series[index]
+            known = np.flatnonzero(np.isfinite(values))
+            if not len(known):
+                before, channel = divmod(index, channels)
+                raise DataError(f"{origin}: case {before + 1} is empty in channel {channel + 1}.")
+            holes += len(values) - len(known)
+            X[index] = np.interp(np.linspace(0, len(values) - 1, steps), known, values[known])
 
     notes = []
     if (lengths != steps).any():
@@ -58,7 +58,7 @@ def one_shape(
 
 def _without_padding(series: list[NDArray[Any]]) -> list[NDArray[Any]]:
     """Missing values at the end are padding if most series have them, and holes otherwise."""
-    padded = sum(len(values) > 0 and np.isnan(values[-1]) for values in series)
+    padded = sum(len(values) > 0 and math.isnan(values[-1]) for values in series)
     if 2 * padded < len(series):
         return series
     return [values[: np.flatnonzero(np.isfinite(values)).max(initial=-1) + 1] for values in series]

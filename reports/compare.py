@@ -1,5 +1,6 @@
 """The same tests and reports, for scores that were made elsewhere."""
 
+import math
 import re
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from augbench.reports.score_layout import long_scores
 from augbench.reports.score_sheet import read_sheet, sheet_of_frame
 from augbench.reports.scoreboard import Arm, Scoreboard, ratio_order
 from augbench.reports.write import OUTPUTS, write_analysis
+
+_Run = tuple[str, str, str]  # repeat, fold and seed
 
 MOST = {"method": 200, "dataset": 2000}
 # More folds than this under one repeat are seldom one cross-validation: 10 × 10 is likelier.
@@ -99,22 +102,30 @@ def _margin(values: pd.Series, lower_is_better: bool, notes: list[str]) -> float
 
 def _with_seeds_as_repeats(rows: pd.DataFrame) -> pd.DataFrame:
     """Where nothing else tells two scores apart, each seed must have drawn its own split."""
-    if len(rows[["repeat", "fold"]].drop_duplicates()) > 1:
+    if rows["repeat"].nunique() > 1 or rows["fold"].nunique() > 1:
         return rows
     return rows.assign(repeat=rows["seed"], seed="0")
 
 
-def _scoreboard(name: str, rows: pd.DataFrame, rules: Rules, fraction: float | None) -> Scoreboard:
-    grid = _with_seeds_as_repeats(rows).pivot(
-        index=list(Arm._fields), columns=["repeat", "fold", "seed"], values="value"
-    )
-    grid = grid.dropna(how="all").dropna(how="all", axis=1)
+def _grid(rows: pd.DataFrame) -> tuple[list[Arm], list[_Run], np.ndarray]:
+    """The arms and runs that have any score, in order, and a row of scores for each arm."""
+    columns = [rows[name].tolist() for name in (*Arm._fields, "repeat", "fold", "seed", "value")]
+    scores = {
+        (Arm(*arm), (repeat, fold, seed)): value
+        for *arm, repeat, fold, seed, value in zip(*columns, strict=True)
+        if not math.isnan(value)
+    }
     arms = sorted(
-        (Arm(*arm) for arm in grid.index),
+        {arm for arm, _ in scores},
         key=lambda arm: (arm.classifier, arm.method, ratio_order(arm.ratio)),
     )
-    runs = sorted(grid.columns, key=lambda run: [ratio_order(part) for part in run])
-    values = grid.loc[arms, runs].to_numpy(dtype=float)
+    runs = sorted({run for _, run in scores}, key=lambda run: [*map(ratio_order, run)])
+    values = [scores.get((arm, run), np.nan) for arm in arms for run in runs]
+    return arms, runs, np.reshape(values, (len(arms), len(runs)))
+
+
+def _scoreboard(name: str, rows: pd.DataFrame, rules: Rules, fraction: float | None) -> Scoreboard:
+    arms, runs, values = _grid(_with_seeds_as_repeats(rows))
     splits = list(dict.fromkeys(run[:2] for run in runs))
     partitions = pd.factorize(pd.Series([run[:2] for run in runs], dtype=object))[0]
     repeats = pd.factorize(pd.Series([(run[0], run[2]) for run in runs], dtype=object))[0]

@@ -74,18 +74,19 @@ def read_delimited(path: Path, rows: int | None = None) -> Table:
 
 
 def _append(table: Table, piece: pd.DataFrame, dialect: _Dialect) -> None:
-    filled = piece.notna().to_numpy()
+    columns = [column for _, column in piece.items()]
+    filled = np.column_stack([~pd.isna(column.array) for column in columns])
     keep = filled.any(axis=1)
     repeated = np.zeros(len(piece), bool)
-    if piece[0].dtype.kind == "O":
-        first = piece[0].astype("string").fillna("")
+    if columns[0].dtype.kind == "O":
+        first = columns[0].astype("string").fillna("")
         if dialect.width > 2:
             keep &= filled[:, 1:].any(axis=1)  # remarks between or below the rows
         keep &= ~first.str.startswith("# ").to_numpy(bool)
         if keep.any() and _FOOTER.fullmatch(first[keep].iloc[-1]):
             keep[np.flatnonzero(keep)[-1]] = False
-    if dialect.header and piece[dialect.width - 1].dtype.kind == "O":
-        last = piece[dialect.width - 1].astype("string").fillna("").str.strip()
+    if dialect.header and columns[dialect.width - 1].dtype.kind == "O":
+        last = columns[dialect.width - 1].astype("string").fillna("").str.strip()
         repeated = (last == dialect.header[-1].strip()).to_numpy(bool)
         if repeated.any():
             numbers = piece[repeated].apply(pd.to_numeric, errors="coerce").notna().any(axis=1)
@@ -98,9 +99,8 @@ def _append(table: Table, piece: pd.DataFrame, dialect: _Dialect) -> None:
         )
     table.restarts += (len(table) + np.cumsum(keep)[repeated]).tolist()
     if keep.any():
-        kept = piece if keep.all() else piece[keep]
-        for index, column in enumerate(table.columns):
-            column.pieces.append(kept[index])
+        for column, cells in zip(table.columns, columns, strict=False):
+            column.pieces.append(cells if keep.all() else cells[keep])
 
 
 def _sniff(path: Path) -> _Dialect:
@@ -195,12 +195,12 @@ def _header(rows: list[list[str]], width: int, delimiter: str) -> tuple[int, lis
 
 def _decimal(cells: list[str], delimiter: str) -> str:
     """The mark that more cells use in a way that cannot be a thousands separator."""
+    if delimiter == "," or not any("," in cell for cell in cells):
+        return "."
     votes = Counter(
         match[1]
         for cell in cells
         if (match := re.fullmatch(r"[-+−]?[\d\s.,']*([.,])\d+([eE][-+]?\d+)?", cell))
         and not re.fullmatch(r"[-+−]?[1-9]\d{0,2}(([.,])\d{3})(\2\d{3})*", cell)
     )
-    if votes[","] == votes["."]:
-        return "," if delimiter != "," and any("," in cell for cell in cells) else "."
-    return "," if votes[","] > votes["."] and delimiter != "," else "."
+    return "," if votes[","] >= votes["."] else "."

@@ -175,7 +175,7 @@ def _why_left_out(name: str, tables: Sequence[Table]) -> str | None:
     columns = [column for table in tables if (column := table.get(name))]
     if len(columns) < len(tables):
         return "not in every file"
-    if not (filled := [column for column in columns if len(column.sample)]):
+    if not (filled := [column for column in columns if column.is_numeric or len(column.sample)]):
         return "empty"
     if 2 * sum(column.is_numeric for column in filled) <= len(filled):
         return "time" if is_clock(filled[0]) else "text"

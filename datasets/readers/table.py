@@ -64,6 +64,9 @@ class Column:
 
     @cached_property
     def is_numeric(self) -> bool:
+        first = self.pieces[0]
+        if first.dtype.kind in "iuf" and np.isfinite(_as_numbers(first, self.decimal)[0]).any():
+            return True
         cells = self.sample.iloc[:: 1 + len(self.sample) // 100]
         # Most text is told at a glance, which matters in a folder of thousands of files.
         numerals = (_NUMERAL.match(str(cell)) for cell in cells.tolist())
