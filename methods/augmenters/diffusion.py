@@ -33,4 +33,4 @@ class Diffusion(NeuralAugmenter):
     def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
         _, channels, steps = shape
         products = self.batch_size * steps * self.width * (2.25 * self.width + 4 * channels + 50)
-        return self.iterations * (3e-3 + 1.5e-10 * products)
+        return self.iterations * (1.7e-3 + 1.4e-10 * products)

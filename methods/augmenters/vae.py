@@ -33,4 +33,4 @@ class VAE(NeuralAugmenter):
     def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
         _, channels, steps = shape
         products = self.batch_size * steps * self.width * (4.5 * self.width + 4 * channels + 100)
-        return self.iterations * (6e-3 + 2e-10 * products)
+        return self.iterations * (3e-3 + 1.4e-10 * products)

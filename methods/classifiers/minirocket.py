@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from augbench.methods.kernels.ridge import Ridge
 
 Features = NDArray[np.float32]
+Places = dict[tuple[int, bytes], int]  # by class and content
 
 
 class MiniRocket(Classifier):
@@ -31,7 +32,7 @@ class MiniRocket(Classifier):
     def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
         cases, channels, steps = shape
         side = min(cases, self.features)
-        transform = cases * steps * (self.features + 300 * min(channels, 4)) / 1e10
+        transform = cases * steps * (self.features + 300 * min(channels, 4)) / 1.5e10
         return 0.003 + transform + (cases * self.features * side + side**3) / 1e11
 
 
@@ -41,9 +42,13 @@ class RocketLearner(Learner):
     classifier: MiniRocket
 
     def fit(self, train: Cases, validation: Cases | None = None) -> Scorer:
-        places = dict(self._real_places)
-        known = len(places)
-        place_of_row = _places(train, places)
+        places, of_real = self._real_places
+        places, known, start = dict(places), len(places), len(of_real)
+        # Most training sets begin with the real rows, whose places are known.
+        same_labels = np.array_equal(train.y[:start], self.real.y)
+        if not (same_labels and np.array_equal(train.X[:start], self.real.X)):
+            start = 0
+        place_of_row = np.append(of_real[:start], _places(train.X[start:], train.y[start:], places))
         weights = np.bincount(place_of_row, train.weights, minlength=len(places))
         found, first = np.unique(place_of_row, return_index=True)
         extra = train.take(first[found >= known])
@@ -54,16 +59,15 @@ class RocketLearner(Learner):
         return partial(_scores, self._remembered, coefficients, intercepts)
 
     @cached_property
-    def _real_places(self) -> dict[tuple[int, bytes], int]:
-        places: dict[tuple[int, bytes], int] = {}
-        _places(self.real, places)
-        return places
+    def _real_places(self) -> tuple[Places, Labels]:
+        places: Places = {}
+        return places, _places(self.real.X, self.real.y, places)
 
     @cached_property
     def _shared(self) -> tuple["RocketFeatures", "Ridge"]:
         from augbench.methods.kernels.ridge import Ridge
 
-        first = np.unique(_places(self.real, self._real_places), return_index=True)[1]
+        first = np.unique(self._real_places[1], return_index=True)[1]
         distinct = self.real.take(first)
         features = RocketFeatures(distinct, self.classifier.features, self.seed)
         targets = np.eye(distinct.n_classes)[distinct.y]
@@ -94,15 +98,12 @@ class RocketFeatures:
         self.of_real = features
 
     def compute(self, X: Signals) -> Features:
-        features = self._rocket.transform(self._real.standardised(X))
-        features -= self._mean
-        features *= self._gain
-        return features
+        return self._rocket.transform(self._real.standardised(X), self._mean, self._gain)
 
 
-def _places(cases: Cases, places: dict[tuple[int, bytes], int]) -> Labels:
+def _places(X: Signals, y: Labels, places: Places) -> Labels:
     """Each row's number among the distinct rows in `places`, which gains those that are new."""
-    keys = zip(cases.y.tolist(), (row.tobytes() for row in cases.X), strict=True)
+    keys = zip(y.tolist(), (row.tobytes() for row in X), strict=True)
     return np.array([places.setdefault(key, len(places)) for key in keys], np.int64)
 
 

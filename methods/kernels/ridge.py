@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
 from augbench.methods.inner_folds import contiguous_blocks
 from augbench.methods.merits import macro_f1
@@ -22,7 +22,7 @@ MOST_TUNING_ROWS = 2500
 # Gram matrices are float32. Round-off moves an eigenvalue by up to a third of this, times the
 # features' longer side and the root of their shorter one. The penalty must outweigh that.
 ROUND_OFF = 6e-5
-# It would not for rows that lie far from the real ones, so above this mean square they are float64.
+# It would not for rows far from the real ones, so above this mean square theirs is float64.
 FAR = 2
 HALF_TRUSTED_ROWS = 20
 CHUNK = 4096
@@ -103,19 +103,20 @@ class Ridge:
 
     @cached_property
     def _feature_gram(self) -> Array:
-        return _feature_gram(self.features, np.ones(len(self.features)))
+        gram = np.zeros((self.features.shape[1],) * 2, self.features.dtype, order="F")
+        _add_feature_gram(gram, self.features, np.ones(len(self.features)))
+        return gram
 
     def _solve_by_rows(self, weights: Array, extra: Array, targets: Array) -> tuple[Array, Array]:
         real = len(self.features)
+        # In float32, near copies would get large duals that fail to cancel.
         gram = np.zeros((len(weights), len(weights)), order="F")
         gram[:real, :real] = self._row_gram
         if len(extra):
             gram[real:, :real] = (self.features @ extra.T).T
             gram[real:, real:] = _row_gram(extra)
-        root = np.sqrt(weights)[:, None]
-        gram *= root
-        gram *= root.T
-        solved = root * self._penalised_solve(gram, np.hstack([root * targets, root]))
+        right = np.column_stack([targets, np.ones(len(targets))])
+        solved = _penalised_solve(gram, self.penalty / weights, right)
         intercepts = solved[:, :-1].sum(axis=0) / solved[:, -1].sum()
         duals = solved[:, :-1] - solved[:, -1:] * intercepts
         return self._combined(duals, extra), intercepts
@@ -124,12 +125,11 @@ class Ridge:
         self, weights: Array, extra: Array, targets: Array
     ) -> tuple[Array, Array]:
         real = len(self.features)
-        if np.ptp(weights[:real]) == 0:
-            gram = self._feature_gram * weights[0]
-        else:
-            gram = _feature_gram(self.features, weights[:real])
-        if len(extra):
-            gram += _feature_gram(extra, weights[real:])
+        # Most real rows have the least weight, which their shared Gram matrix covers.
+        least = weights[:real].min()
+        gram = self._feature_gram * extra.dtype.type(least)
+        _add_feature_gram(gram, self.features, weights[:real] - least)
+        _add_feature_gram(gram, extra, weights[real:])
         total = weights.sum()
         target_mean = weights @ targets / total
         sums = self._combined(
@@ -137,8 +137,9 @@ class Ridge:
             extra,
         )
         mean = sums[:, -1] / total
-        centred = blas.dsyr(-total, mean, a=gram, lower=True, overwrite_a=True)
-        coefficients = self._penalised_solve(centred, sums[:, :-1])
+        syr = linalg.get_blas_funcs("syr", [gram])
+        centred = syr(-total, mean, a=gram, lower=True, overwrite_a=True)
+        coefficients = _penalised_solve(centred, self.penalty, sums[:, :-1])
         return coefficients, target_mean - mean @ coefficients
 
     def _combined(self, amounts: Array, extra: Array) -> Array:
@@ -150,11 +151,6 @@ class Ridge:
                 chunk = slice(start, start + ROWS_IN_CACHE)
                 total += part[chunk].T @ rows[chunk].astype(np.float64)
         return total.T
-
-    def _penalised_solve(self, gram: Array, right: Array) -> Array:
-        gram[np.diag_indices_from(gram)] += self.penalty
-        factor = linalg.cho_factor(gram, lower=True, overwrite_a=True, check_finite=False)
-        return linalg.cho_solve(factor, right, check_finite=False)
 
 
 def left_out_residuals(gram: Array, targets: Array, groups: Array, penalty: float) -> Array:
@@ -181,16 +177,23 @@ def left_out_residuals(gram: Array, targets: Array, groups: Array, penalty: floa
     return residuals
 
 
+def _penalised_solve(gram: Array, penalty: Array | float, right: Array) -> Array:
+    gram[np.diag_indices_from(gram)] += penalty
+    factor = linalg.cho_factor(gram, lower=True, overwrite_a=True, check_finite=False)
+    return linalg.cho_solve(factor, right.astype(gram.dtype), check_finite=False).astype(np.float64)
+
+
 def _row_gram(features: Array) -> Array:
     return linalg.get_blas_funcs("syrk", [features])(1, features.T, trans=True, lower=True)
 
 
-def _feature_gram(features: Array, weights: Array) -> Array:
-    """Summed in float64 over chunks, so that round-off does not grow with the rows."""
-    gram = np.zeros((features.shape[1],) * 2, order="F")
-    roots = np.sqrt(weights).astype(features.dtype)[:, None]
+def _add_feature_gram(gram: Array, features: Array, weights: Array) -> None:
+    """Each chunk is summed apart, so that round-off hardly grows with the rows."""
     syrk = linalg.get_blas_funcs("syrk", [features])
     for start in range(0, len(features), CHUNK):
-        rows = slice(start, start + CHUNK)
-        gram += syrk(1, (features[rows] * roots[rows]).T, lower=True)
-    return gram
+        chunk, own = features[start : start + CHUNK], weights[start : start + CHUNK]
+        weight = own[0]
+        if (own != weight).any():
+            chunk, weight = chunk[own > 0] * np.sqrt(own[own > 0, None]).astype(chunk.dtype), 1
+        if weight:
+            gram += syrk(weight, chunk.T, lower=True)

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from augbench.methods.kernels.compiling import kernel
 from augbench.methods.networks.adam import GUARD, SQUARE_DECAY, Adam, Pull
-from augbench.methods.networks.kernel import kernel
 from augbench.methods.networks.layout import Floats
 
 # (the mean's decay, the bias-corrected rate, the square's bias correction)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from augbench.methods.kernels.compiling import kernel
 from augbench.methods.networks.convolutional import LEAK, TAPS, Grid
-from augbench.methods.networks.kernel import kernel
 from augbench.methods.networks.layout import Floats
 from augbench.methods.networks.products import ZERO, links_of, mixed_product
 

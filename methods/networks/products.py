@@ -10,9 +10,9 @@ import torch
 from numba import float32, int64, void
 from numpy.typing import NDArray
 
-from augbench.methods.networks.kernel import kernel
-from augbench.methods.networks.lanes import LANES
-from augbench.methods.networks.layout import ALIGNMENT, Floats
+from augbench.methods.kernels.compiling import kernel
+from augbench.methods.kernels.lanes import LANES, aligned
+from augbench.methods.networks.layout import Floats
 from augbench.methods.networks.tiles import (
     HAS_PAIRS,
     PAIRED,
@@ -79,14 +79,6 @@ def mixed_tile(rows: int, depth: int, columns: int) -> int:
     return tile + PAIRED if HAS_PAIRS and large and depth % 2 == 0 else tile
 
 
-@kernel(float32[:, :, ::1](int64, int64, int64))
-def _aligned(blocks: int, rows: int, columns: int) -> Floats:
-    size = blocks * rows * columns
-    room = np.empty(size + ALIGNMENT, np.float32)
-    skip = -(np.int64(room.ctypes.data) // room.itemsize) % ALIGNMENT
-    return room[skip : skip + size].reshape(blocks, rows, columns)
-
-
 @kernel(void(BLOCKS, BLOCKS, BLOCKS), allocates=False)
 def _pack(out: Floats, first: Floats, second: Floats) -> None:
     for block in range(out.shape[0]):
@@ -124,7 +116,7 @@ def product(out: Floats, start: Floats, a: Floats, b: Floats, links: Links) -> N
     if b.shape[2] == width and b.strides[2] == b.itemsize:
         _multiply_panel(tile, 0, out, start, a, b, links)
         return
-    panel = _aligned(b.shape[0], b.shape[1], width)
+    panel = aligned(b.shape[0], b.shape[1], width)
     for left in range(0, out.shape[2], width):
         _pack_panel(panel, b, left)
         _multiply_panel(tile, left, out, start, a, panel, links)
@@ -143,13 +135,13 @@ def mixed_product(out: Floats, start: Floats, a: Floats, b: Floats, links: Links
         return
     half, width = depth // 2, _TILES[tile - PAIRED, 1]
     if a.strides[2] == a.itemsize:
-        pairs = _aligned(blocks, rows, half)
+        pairs = aligned(blocks, rows, half)
         _pack(pairs, a[:, :, :half], a[:, :, half:])
     else:
-        turned, pairs = a.transpose(0, 2, 1), _aligned(blocks, half, rows)
+        turned, pairs = a.transpose(0, 2, 1), aligned(blocks, half, rows)
         _pack(pairs, turned[:, :half], turned[:, half:])
         pairs = pairs.transpose(0, 2, 1)
-    panel = _aligned(len(b), half, width)
+    panel = aligned(len(b), half, width)
     for left in range(0, out.shape[2], width):
         _pack_panel(panel, b, left)
         _multiply_panel(tile, left, out, start, pairs, panel, links)
@@ -165,10 +157,10 @@ def prepared(b: Floats, rows: int) -> Prepared:
     depth //= 1 + tile // PAIRED
     width = _TILES[tile % PAIRED, 1]
     count = -(-columns // width)
-    panels = _aligned(count * blocks, depth, width).reshape(count, blocks, depth, width)
+    panels = aligned(count * blocks, depth, width).reshape(count, blocks, depth, width)
     for index in range(count):
         _pack_panel(panels[index], b, index * width)
-    return tile, panels, _aligned(blocks, rows, depth)
+    return tile, panels, aligned(blocks, rows, depth)
 
 
 @kernel(allocates=False)

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from augbench.methods.networks.kernel import kernel
-from augbench.methods.networks.lanes import Lanes, elementwise
+from augbench.methods.kernels.compiling import kernel
+from augbench.methods.kernels.lanes import Lanes, elementwise
 from augbench.methods.networks.layout import Floats
 from augbench.methods.networks.products import (
     ZERO,

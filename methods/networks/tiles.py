@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from augbench.methods.networks.lanes import (
+from augbench.methods.kernels.lanes import (
     FEATURES,
     FLOAT,
     INT32,

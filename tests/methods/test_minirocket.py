@@ -6,7 +6,7 @@ from sklearn.linear_model import Ridge as PlainRidge
 
 from augbench.methods.augmenters.duplicate import Duplicate
 from augbench.methods.cases import Cases
-from augbench.methods.classifiers.minirocket import MiniRocket
+from augbench.methods.classifiers.minirocket import MiniRocket, RocketFeatures
 from augbench.methods.kernels.ridge import Ridge, left_out_residuals
 from augbench.methods.kernels.rocket import HEAVY_TAPS, Rocket, output_quantiles, spread_dilations
 from augbench.methods.recipe import Recipe
@@ -143,3 +143,32 @@ def test_ridge_is_exact_on_collapsed_rows_far_from_the_real_ones(
     plain.fit(features.astype(float), targets, rows * weights / weights.sum())
     used = features[weights > 0]
     assert used @ coefficients + intercepts == pytest.approx(plain.predict(used), abs=0.01)
+
+
+@pytest.mark.parametrize(("rows", "width", "rare"), [(3000, 252, 2), (400, 2016, 80)])
+def test_ridge_is_exact_on_near_copies_with_a_heavily_weighted_class(rows, width, rare):
+    rng = np.random.default_rng(0)
+    y = (np.arange(rows) < rare).astype(int)
+    X = rng.normal(size=(4, 1, 40))[np.where(y, 3, np.arange(rows) % 3)]
+    real = Cases.real(X + rng.normal(0, 1e-4, X.shape), y)
+    features, targets = RocketFeatures(real, width, 0).of_real, np.eye(2)[y]
+    ridge, weights = Ridge(features, targets, np.arange(rows)), rows / 2 / np.bincount(y)[y]
+    coefficients, intercepts = ridge.solve(weights, features[:0], targets[:0])
+    plain = PlainRidge(ridge.penalty).fit(features.astype(float), targets, weights)
+    assert features @ coefficients + intercepts == pytest.approx(plain.predict(features), abs=1e-3)
+
+
+def test_the_order_of_real_and_extra_rows_does_not_matter():
+    real, extra, test = hard_cases(60), hard_cases(20, seed=2), hard_cases(30, seed=1).X
+    learner = MiniRocket(features=168).learner(real, 0)
+    first, last = (learner.fit(a.followed_by(b))(test) for a, b in ((real, extra), (extra, real)))
+    assert np.array_equal(first, last)
+    assert not np.allclose(first, learner.baseline(test), atol=0.01)
+
+
+def test_the_transform_centres_and_scales_its_features():
+    rng = np.random.default_rng(0)
+    X, (centre, gain) = hard_cases(70).X, rng.random((2, 168), np.float32)
+    rocket = Rocket.fitted(X, 168, rng)
+    expected = (rocket.transform(X) - centre) * gain
+    assert rocket.transform(X, centre, gain) == pytest.approx(expected, abs=1e-6)

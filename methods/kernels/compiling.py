@@ -1,4 +1,4 @@
-"""How the generators' CPU kernels are compiled and cached."""
+"""How the kernels that use `lanes` are compiled and cached."""
 
 import hashlib
 from collections.abc import Callable
@@ -8,9 +8,12 @@ from typing import Any
 from numba import njit
 
 # numba notices edits to a kernel's own file only, but kernels embed code and constants from these.
-_EMBEDDED = ("kernel", "lanes", "tiles", "products", "adam", "convolutional", "recurrent")
+_EMBEDDED = (
+    *("kernels/compiling", "kernels/lanes", "networks/tiles", "networks/products"),
+    *("networks/adam", "networks/convolutional", "networks/recurrent"),
+)
 _DIGEST = hashlib.sha256(
-    b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _EMBEDDED)
+    b"".join((Path(__file__).parents[1] / f"{name}.py").read_bytes() for name in _EMBEDDED)
 ).hexdigest()[:8]
 
 

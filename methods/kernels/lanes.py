@@ -1,15 +1,19 @@
 """Vector registers, for the loops that numba's own vectoriser handles badly.
 
-All here emits LLVM instructions from inside a numba intrinsic. LLVM fits them to any CPU.
+Nearly all here emits LLVM instructions from inside a numba intrinsic; LLVM fits them to any CPU.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from llvmlite import binding, ir
-from numba import config, extending, types
+from numba import config, extending, float32, int64, types
 from numba.core import cgutils
+from numpy.typing import NDArray
+
+from augbench.methods.kernels.compiling import kernel
 
 Intrinsic = tuple[Any, Callable[..., None]]
 # numba's annotations count the typing context as an argument that callers must give.
@@ -19,6 +23,7 @@ FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]
 if FEATURES is None:
     FEATURES = binding.get_host_cpu_features().flatten()
 LANES = 16 if "+avx512f" in FEATURES else 8
+_LINE = 16  # float32 values in a cache line
 
 FLOAT, INT32, INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 
@@ -160,6 +165,15 @@ class Array:
         # A known stride along a vector's row saves a register for each of a tile's columns.
         stride = INT64(4) if isinstance(kind, ir.VectorType) else self._strides[2]
         return build.bitcast(build.gep(address, [build.mul(index[2], stride)]), kind.as_pointer())
+
+
+@kernel(float32[:, :, ::1](int64, int64, int64))
+def aligned(blocks: int, rows: int, columns: int) -> NDArray[np.float32]:
+    """An empty array that starts on a cache line."""
+    size = blocks * rows * columns
+    room = np.empty(size + _LINE, np.float32)
+    skip = -(np.int64(room.ctypes.data) // room.itemsize) % _LINE
+    return room[skip : skip + size].reshape(blocks, rows, columns)
 
 
 def call(build: ir.IRBuilder, name: str, result: ir.Type, *arguments: Any) -> Any:
