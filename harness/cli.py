@@ -1,5 +1,7 @@
 """The `bench` command. Each command imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 import io
 import shlex
 import signal
@@ -260,6 +262,9 @@ def _settings(context: typer.Context) -> dict[str, Any]:
 
 
 def main() -> NoReturn:
+    # Searching the libraries' objects for cycles, as they load and at exit, would take a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)

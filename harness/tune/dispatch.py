@@ -6,6 +6,7 @@ import pickle
 import time
 import uuid
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -146,7 +147,9 @@ class Dispatcher:
             limit = self._study.trial_seconds or default
             if out.busy_since and not out.overran and self._collected - out.busy_since > limit:
                 out.overran = f"it ran past its limit of {duration(limit)}; see --trial-seconds"
-                ray.kill(ray.get(self._mailbox.worker.remote(number)))
+                (worker,) = ray.get(self._mailbox.worker.remote(number))
+                with suppress(ray.exceptions.ObjectLostError):  # it has died by itself
+                    ray.kill(ray.get(worker))
 
 
 def _shared(make: Callable[[str], Any], most: int) -> Callable[[str], ray.ObjectRef]:

@@ -90,6 +90,7 @@ def _private_settings() -> dict[str, str]:
     return {
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         "RAY_AUTH_MODE": "token",
+        "RAY_enable_worker_prestart": "1",  # the mailbox's process, while Tune loads
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
     }
 
@@ -101,6 +102,9 @@ def _start(scratch: Path, workers: int | None) -> None:
         # The dashboard process asks cloud metadata addresses who it is, even when switched off,
         # and no setting stops it from starting.
         mock.patch("ray._private.services.start_api_server", return_value=(None, None)),
+        # Nothing here is scaled or relays logs, and each of these loads all of Ray to do so.
+        mock.patch("ray._private.node.Node.start_monitor"),
+        mock.patch("ray._private.node.Node.start_log_monitor"),
         # In case the caller imported Ray before its settings were in place.
         mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
     ):

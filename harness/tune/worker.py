@@ -70,7 +70,8 @@ class Worker(tune.Trainable):
         return True
 
     def step(self) -> dict[str, Any]:
-        myself = ray.get_runtime_context().current_actor
+        # Wrapped, since to open this handle the mailbox would have to import all that we do.
+        myself = [ray.put(ray.get_runtime_context().current_actor)]
         posted: list[ray.ObjectRef] = ray.get(
             self._mailbox.take.remote(self.config["batch"], myself)
         )
