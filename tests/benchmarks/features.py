@@ -5,10 +5,11 @@ python tests/benchmarks/features.py
 
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +29,7 @@ from augbench.methods.quality import assess
 from augbench.reports.compare import compare_scores
 
 CASES, STREAM_ROWS, CLIPS, DATASETS = 1000, 100_000, 100, 12
+SLOW_SECONDS = 4
 BENCH = Path(sys.executable).with_name("bench")
 
 
@@ -46,9 +48,20 @@ def write_inputs(scale):
     X = (rng.normal(size=(len(y), 6, 50)).cumsum(axis=2) + y[:, None, None]).astype(np.float32)
     np.savez("cases.npz", X=X, y=y)
     write_augmented(Path("cases.ts"), read("cases.npz"), X, y, np.zeros(len(y), bool))
-    np.savetxt("cases_TRAIN.tsv", np.column_stack([y, X.reshape(len(y), -1)]), "%.5g", "\t")
+    write_augmented(Path("cases.csv"), read("cases.npz"), X, y, np.zeros(len(y), bool))
+    flat = X.reshape(len(y), -1)
+    np.savetxt("cases_TRAIN.tsv", np.column_stack([y, flat]), "%.5g", "\t")
+    header = "".join(f"@attribute a{n} numeric\n" for n in range(flat.shape[1]))
+    header += "@attribute class {0,1}\n@data"
+    np.savetxt("cases.arff", np.column_stack([flat, y]), "%.5g", ",", header=header, comments="")
     write_stream(Path("stream.csv"), STREAM_ROWS * scale)
-    pd.read_csv("stream.csv", parse_dates=["time"]).to_parquet("stream.parquet")
+    stream = pd.read_csv("stream.csv", parse_dates=["time"])
+    stream.to_parquet("stream.parquet")
+    Path("intervals").mkdir()
+    stream.drop(columns="event").to_csv("intervals/ride.csv", index=False)
+    times = stream.time.to_numpy()
+    events = {"start": times[::1000], "end": times[39::1000], "label": "pothole"}
+    pd.DataFrame(events).to_csv("intervals/labels.csv", index=False)
     for clip in range(CLIPS * scale):
         Path(f"clips/class{y[clip]}").mkdir(parents=True, exist_ok=True)
         frame = pd.DataFrame(X[clip, :, clip % 9 :].T, columns=list("abcuvw"))
@@ -61,9 +74,9 @@ def write_inputs(scale):
 
 def features(X, y):
     """Each one's name, its command, and its Python call."""
-    for file in ("cases.npz", "cases.ts", "cases_TRAIN.tsv", "clips"):
+    for file in ("cases.npz", "cases.ts", "cases.arff", "cases_TRAIN.tsv", "cases.csv", "clips"):
         yield f"Read `{file}`", f"inspect {file}", partial(read, file)
-    for file in ("stream.csv", "stream.parquet"):
+    for file in ("stream.csv", "stream.parquet", "intervals"):
         yield f"Read `{file}`", f"inspect {file} --window 50", partial(read, file, window=50)
     for method, suffix in (("smote", "csv"), ("vae", "npz"), ("diffusion", "npz")):
         line = f"augment cases.npz --method {method} --out more.{suffix}"
@@ -83,9 +96,11 @@ def features(X, y):
 
 
 def seconds(call):
-    started = time.perf_counter()
-    call()
-    return time.perf_counter() - started
+    """The median of three laps, or the only lap of something slow."""
+    laps = [timeit.timeit(call, number=1)]
+    if laps[0] < SLOW_SECONDS:
+        laps += timeit.repeat(call, number=1, repeat=2)
+    return statistics.median(laps)
 
 
 if __name__ == "__main__":

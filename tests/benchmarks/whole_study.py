@@ -1,11 +1,13 @@
 """A whole study, against a script on sktime, tsaug, imbalanced-learn and joblib.
 
-Both sides get the same folds, synthetic row counts and MiniRocket features, and all cores. The
-script transforms each fold's real rows once, as a careful author would, and stops at macro-F1.
-Our side is the whole command, with Ray's start and the reports.
+Both sides are whole commands, with the same folds, synthetic row counts and MiniRocket features,
+and all cores. Like us, the script transforms each fold's real rows once and chooses the ridge's
+penalty once, on them. It stops at macro-F1, while our side starts Ray and writes the reports.
 """
 
+import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,8 +21,10 @@ from joblib import Parallel, delayed
 from augbench.harness.plan import make_plan
 from augbench.harness.registry import Registry
 from augbench.harness.study import Study
+from augbench.methods.kernels.ridge import PENALTIES
 from augbench.methods.ratio import rows_wanted
 
+LAPS = 3
 PEERS = os.environ.get("AUGBENCH_PEERS", str(Path(__file__).parents[2] / "build/peers"))
 STUDY = Study.of(
     datasets=[
@@ -59,29 +63,31 @@ def peer_rows(method, X, y, wanted, rng):
 
 def peer_fold(X, y, fold, cells, features):
     sys.path.append(PEERS)
-    from sklearn.linear_model import RidgeClassifierCV
+    from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV
     from sklearn.metrics import f1_score
-    from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
     from sktime.transformations.rocket import MiniRocketMultivariate
 
     rocket = MiniRocketMultivariate(num_kernels=features, random_state=0).fit(X[fold.train])
-    train, test = (rocket.transform(X[rows]).to_numpy() for rows in (fold.train, fold.test))
+    scaler = StandardScaler(copy=False)
+    train = scaler.fit_transform(rocket.transform(X[fold.train]).to_numpy())
+    test = scaler.transform(rocket.transform(X[fold.test]).to_numpy())
+    penalty = RidgeClassifierCV(np.multiply(PENALTIES, features)).fit(train, y[fold.train]).alpha_
     rng, scores = np.random.default_rng(0), []
     for method, ratio in cells:
         rows, labels = train, y[fold.train]
         wanted = rows_wanted(np.bincount(labels), ratio)
         if wanted.any():
             new, new_labels = peer_rows(method, X[fold.train], labels, wanted, rng)
-            made = rocket.transform(np.ascontiguousarray(new, np.float32)).to_numpy()
+            new = np.ascontiguousarray(new, np.float32)
+            made = scaler.transform(rocket.transform(new).to_numpy())
             rows, labels = np.concatenate([rows, made]), np.concatenate([labels, new_labels])
-        model = make_pipeline(StandardScaler(), RidgeClassifierCV(np.logspace(-3, 3, 10)))
-        guesses = model.fit(rows, labels).predict(test)
+        guesses = RidgeClassifier(penalty).fit(rows, labels).predict(test)
         scores.append(f1_score(y[fold.test], guesses, average="macro"))
     return scores
 
 
-def script():
+def peer_study():
     plan = make_plan(STUDY, Registry())
     features = plan.toolbox.classifiers["minirocket"].features
     jobs = []
@@ -93,6 +99,10 @@ def script():
     return np.concatenate(Parallel(n_jobs=-1)(jobs))
 
 
+def script():
+    return np.array(json.loads(subprocess.check_output([sys.executable, __file__])))
+
+
 def ours():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "study.yaml").write_text(STUDY.to_yaml())
@@ -102,14 +112,16 @@ def ours():
 
 
 def rows():
-    seconds, means = [], []
-    for side in (script, ours):
+    seconds, means = {script: [], ours: []}, {}
+    for side in (script, ours) * LAPS:
         started = time.perf_counter()
         scores = side()
-        seconds.append(time.perf_counter() - started)
-        means.append(f"{scores.mean():.3f} over {len(scores)} cells")
-    return [(f"A whole study (mean macro-F1: script {means[0]}, ours {means[1]})", *seconds)]
+        seconds[side].append(time.perf_counter() - started)
+        means[side] = f"{scores.mean():.3f} over {len(scores)} cells"
+        print(f"{side.__name__}: {seconds[side][-1]:.1f} s", file=sys.stderr)
+    title = f"A whole study (mean macro-F1: script {means[script]}, ours {means[ours]})"
+    return [(title, *map(statistics.median, seconds.values()))]
 
 
 if __name__ == "__main__":
-    print(*rows(), sep="\n")
+    print(json.dumps(peer_study().tolist()))
