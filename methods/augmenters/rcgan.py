@@ -16,12 +16,12 @@ class RCGAN(NeuralAugmenter):
     name = "rcgan"
     profiles: ClassVar[dict[str, dict[str, Any]]] = {
         "quick": {
-            "iterations": 12_000,
-            "batch_size": 2,
-            "hidden": 48,
+            "iterations": 10_000,
+            "batch_size": 4,
+            "hidden": 64,
             "latent": 16,
             "generator_rate": 0.0012,
-            "discriminator_rate": 0.7,
+            "discriminator_rate": 1.0,
         },
         "smoke": {"iterations": 10, "batch_size": 4, "hidden": 16, "latent": 4},
     }
@@ -43,4 +43,4 @@ class RCGAN(NeuralAugmenter):
     def estimated_seconds(self, shape: tuple[int, int, int]) -> float:
         _, channels, steps = shape
         products = self.hidden * (self.hidden + self.latent + channels + 40)
-        return self.iterations * (3e-4 + steps * products * (1e-10 + 1.05e-9 * self.batch_size))
+        return self.iterations * (3e-4 + steps * products * (1e-10 + 7e-10 * self.batch_size))
