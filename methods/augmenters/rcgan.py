@@ -15,13 +15,14 @@ class RCGAN(NeuralAugmenter):
 
     name = "rcgan"
     profiles: ClassVar[dict[str, dict[str, Any]]] = {
+        # At a rate of 1, D often diverges.
         "quick": {
-            "iterations": 10_000,
-            "batch_size": 4,
+            "iterations": 5000,
+            "batch_size": 8,
             "hidden": 64,
             "latent": 16,
-            "generator_rate": 0.0012,
-            "discriminator_rate": 1.0,
+            "generator_rate": 0.0016,
+            "discriminator_rate": 0.7,
         },
         "smoke": {"iterations": 10, "batch_size": 4, "hidden": 16, "latent": 4},
     }
