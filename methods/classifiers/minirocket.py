@@ -42,8 +42,8 @@ class RocketLearner(Learner):
     classifier: MiniRocket
 
     def fit(self, train: Cases, validation: Cases | None = None) -> Scorer:
-        places, of_real = self._real_places
-        places, known, start = dict(places), len(places), len(of_real)
+        known, of_real = self._real_places
+        places, start = dict(known), len(of_real)
         # Most training sets begin with the real rows, whose places are known.
         same_labels = np.array_equal(train.y[:start], self.real.y)
         if not (same_labels and np.array_equal(train.X[:start], self.real.X)):
@@ -51,7 +51,7 @@ class RocketLearner(Learner):
         place_of_row = np.append(of_real[:start], _places(train.X[start:], train.y[start:], places))
         weights = np.bincount(place_of_row, train.weights, minlength=len(places))
         found, first = np.unique(place_of_row, return_index=True)
-        extra = train.take(first[found >= known])
+        extra = train.take(first[found >= len(known)])
         features, ridge = self._shared
         coefficients, intercepts = ridge.solve(
             weights, features.compute(extra.X), np.eye(train.n_classes)[extra.y]

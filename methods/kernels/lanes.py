@@ -167,6 +167,10 @@ class Array:
         return build.bitcast(build.gep(address, [build.mul(index[2], stride)]), kind.as_pointer())
 
 
+def arrays_of(context: Any, build: ir.IRBuilder, kinds: Any, values: Any) -> list[Array]:
+    return [Array(context, build, kind, value) for kind, value in zip(kinds, values, strict=True)]
+
+
 @kernel(float32[:, :, ::1](int64, int64, int64))
 def aligned(blocks: int, rows: int, columns: int) -> NDArray[np.float32]:
     """An empty array that starts on a cache line."""

@@ -22,7 +22,7 @@ MOST_TUNING_ROWS = 2500
 # Gram matrices are float32. Round-off moves an eigenvalue by up to a third of this, times the
 # features' longer side and the root of their shorter one. The penalty must outweigh that.
 ROUND_OFF = 6e-5
-# It would not for rows far from the real ones, so above this mean square theirs is float64.
+# It would not for rows far from the real ones, so above this mean square float64 is used.
 FAR = 2
 HALF_TRUSTED_ROWS = 20
 CHUNK = 4096

@@ -23,6 +23,7 @@ from augbench.methods.kernels.lanes import (
     Array,
     Intrinsic,
     aligned,
+    arrays_of,
     intrinsic,
     spread,
 )
@@ -105,7 +106,7 @@ def _count(
 @intrinsic
 def _thirds_of_taps(typing: Any, out: Any, block: Any, at: Any, gap: Any, steps: Any) -> Intrinsic:
     def emit(context: Any, build: ir.IRBuilder, signature: Any, values: list[Any]) -> None:
-        out, block = (Array(context, build, signature.args[n], values[n]) for n in (0, 1))
+        out, block = arrays_of(context, build, signature.args[:2], values[:2])
         at, gap, steps = values[2:]
         with cgutils.loop_nest(build, (block.shape[0], steps), INT64) as (channel, t):
             total, step = _VECTOR(None), build.add(at, t)
@@ -123,9 +124,7 @@ def _count_held(typing: Any, arrays: Any, thresholds: Any, taps: Any, places: An
 
     def emit(context: Any, build: ir.IRBuilder, signature: Any, values: list[Any]) -> None:
         given, taps, places = (cgutils.unpack_tuple(build, values[n]) for n in (0, 2, 3))
-        above, block, thirds, channels = (
-            Array(context, build, kind, value) for kind, value in zip(arrays, given, strict=True)
-        )
+        above, block, thirds, channels = arrays_of(context, build, arrays, given)
         biases = context.make_array(thresholds)(context, build, values[1]).data
         index, number, third, steps_left, count = places
 
@@ -164,9 +163,7 @@ def _write_square(typing: Any, rows: Any, above: Any, scaling: Any, place: Any) 
     """Turns a square of counts, from feature `place` on, so that each lane becomes a row."""
 
     def emit(context: Any, build: ir.IRBuilder, signature: Any, values: list[Any]) -> None:
-        rows, above, scaling = (
-            Array(context, build, signature.args[n], values[n]) for n in range(3)
-        )
+        rows, above, scaling = arrays_of(context, build, signature.args[:3], values[:3])
         zero, place, half = INT64(0), values[3], LANES // 2
         square = [above.load(_VECTOR, zero, place, INT64(n * LANES)) for n in range(LANES)]
         riffle = [lane + side for lane in range(LANES) for side in (0, LANES)]

@@ -18,6 +18,7 @@ from augbench.methods.kernels.lanes import (
     LANES,
     Array,
     Intrinsic,
+    arrays_of,
     call,
     intrinsic,
     spread,
@@ -44,7 +45,7 @@ def multiply_tile(
     """
 
     def emit(context: Any, build: ir.IRBuilder, signature: Any, values: list[Any]) -> None:
-        arrays = _arrays(context, build, signature.args[2:], values[2:])
+        arrays = arrays_of(context, build, signature.args[2:], values[2:])
         place = cgutils.unpack_tuple(build, values[1])
         done = build.append_basic_block()
         switch = build.switch(values[0], done)
@@ -69,7 +70,7 @@ def pack_lanes(typing: Any, corner: Any, out: Any, first: Any, second: Any) -> I
     """
 
     def emit(context: Any, build: ir.IRBuilder, signature: Any, values: list[Any]) -> None:
-        out, first, second = _arrays(context, build, signature.args[1:], values[1:])
+        out, first, second = arrays_of(context, build, signature.args[1:], values[1:])
         place = cgutils.unpack_tuple(build, values[0])
         vector = first.read_strided(LANES, *place)
         with build.if_else(second.filled()) as (paired, plain):
@@ -122,7 +123,3 @@ def _emit_tile(
                     build.store(multiply_add(factor, right, build.load(total)), total)
     for place, total in zip(places, sums, strict=True):
         out.write(build.load(total), *place)
-
-
-def _arrays(context: Any, build: ir.IRBuilder, kinds: Any, values: Any) -> list[Array]:
-    return [Array(context, build, kind, value) for kind, value in zip(kinds, values, strict=True)]
